@@ -1,0 +1,1 @@
+"""The Scrapy side: gate, middlewares, scheduler, robots.txt, back-off and rendering."""

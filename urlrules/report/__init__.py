@@ -1,0 +1,1 @@
+"""Explanations of a crawl: summary, hints, skipped rows, site tree and HTML page."""
