@@ -1,0 +1,43 @@
+"""What a page asks of crawlers: robots directives and refreshes."""
+
+import re
+
+AGENT = "urlrules"
+MAX_REFRESH_DELAY = 100
+
+# These take a value after a colon. Any other word before a colon names a crawler.
+_WITH_VALUE = {"max-image-preview", "max-snippet", "max-video-preview", "unavailable_after"}
+_NAMED = re.compile(r"\s*([a-z*][\w.*-]*)\s*:(.*)", re.DOTALL)
+_REFRESH = re.compile(
+    r"\s*+([0-9]{1,9}+(?:\.[0-9]*+)?|\.[0-9]++)(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def robots_directives(value: str) -> tuple[bool, bool]:
+    """Read (noindex, nofollow) from one X-Robots-Tag header or robots meta tag.
+
+    Directives after a crawler's name, as in `otherbot: noindex, nofollow`, are for it alone.
+    """
+    words: set[str] = set()
+    for_us = True
+    for part in value.lower().split(","):
+        if named := _NAMED.match(part):
+            if named[1] in _WITH_VALUE:
+                part = named[2].partition(";")[2]
+            else:
+                for_us, part = named[1] in (AGENT, "robots", "*"), named[2]
+        if for_us:
+            words.update(re.sub(r":\s+", ":", part).replace(";", " ").split())
+    return bool(words & {"noindex", "none"}), bool(words & {"nofollow", "none"})
+
+
+def refresh_target(value: str) -> str | None:
+    """The URL, as written, that a refresh such as `0; url=/next` soon leads to."""
+    refresh = _REFRESH.match(value)
+    if not refresh or float(refresh[1]) >= MAX_REFRESH_DELAY:
+        return None
+    target = refresh[2]
+    if target.startswith(("'", '"')):
+        target = target[1:].partition(target[0])[0]
+    return target.strip() or None

@@ -1,0 +1,9 @@
+"""Why a response cannot be read."""
+
+
+class TooLarge(Exception):
+    """A page or sitemap is past one of the limits. The message says which, in plain words."""
+
+
+class NotASitemap(Exception):
+    """The bytes are no sitemap, feed or list of URLs."""

@@ -1,0 +1,213 @@
+"""Read the URLs out of a sitemap, sitemap index, RSS or Atom feed, or text list.
+
+Generators write XML that no XML parser accepts, so this one only scans for the few tags that
+matter. It reads no DTD and expands no declared entity.
+"""
+
+import codecs
+import re
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from urlrules.pages.errors import NotASitemap, TooLarge
+from urlrules.pages.inflate import CHUNK, inflate
+
+__all__ = ["Listing", "NotASitemap", "TooLarge", "read_sitemap"]
+
+_PREFIX = r"(?:([\w.-]{1,40}+):)?"
+_ROOT = re.compile(rf"<{_PREFIX}(urlset|sitemapindex|rss|rdf|feed|html)(?=[\s/>])", re.IGNORECASE)
+_URL_LINE = re.compile(r"^[ \t]*+((?:https?:/)?/[^\s<>][^\t\n<>]*+)(?=[\t\n])", re.I | re.M)
+_HIDING = re.compile(r"<!--|<!\[CDATA\[")
+_REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6}));")
+_NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+_ATTRIBUTE = re.compile(r"""\s(href|rel|ispermalink)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.I)
+_SITEMAP_TAG = re.compile(
+    rf"<{_PREFIX}(url|loc|lastmod|sitemap|/?image|/?video)(?:\s[^<>]*+)?>([^<]*+)", re.IGNORECASE
+)
+_FEED_TAG = re.compile(
+    rf"<(/?){_PREFIX}(item|entry|source|link|guid|updated|published|pubdate|date)"
+    r"(\s[^<>]*+)?>([^<]*+)",
+    re.IGNORECASE,
+)
+
+
+class Listing(NamedTuple):
+    """One entry. The URL is as the file wrote it, and may be relative."""
+
+    url: str
+    lastmod: str | None
+    is_sitemap: bool
+
+
+def read_sitemap(body: bytes, limit: int) -> Iterator[Listing]:
+    """Yield the entries of a UTF-8 file, which may be gzipped, damaged or cut short.
+
+    Raises NotASitemap before the first entry, or TooLarge after those in the first `limit` bytes.
+    """
+    texts = codecs.iterdecode(inflate(body, limit), "utf-8-sig", "replace")
+    head, texts = _peek(texts)
+    if "<" not in head[:1] and _URL_LINE.match(head + "\n") and not _ROOT.search(head):
+        return (yield from _read_list(texts))
+    root = _ROOT.search("".join(_plain(iter([head]))))
+    kind = root[2].lower() if root else None
+    if kind in ("urlset", "sitemapindex"):
+        yield from _read_urlset(_cut(_plain(texts), "<"), kind == "sitemapindex")
+    elif kind in ("rss", "rdf", "feed"):
+        yield from _read_feed(_cut(_plain(texts), "<"))
+    elif "<" not in head and re.search(r"^\s?https?://", head, re.IGNORECASE | re.MULTILINE):
+        yield from _read_list(texts)
+    else:
+        raise NotASitemap("it is an HTML page" if kind else "it is no sitemap, feed or URL list")
+
+
+def _peek(texts: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """The start of the text after any blank space, and the text again from there."""
+    head = ""
+    try:
+        while len(head) < CHUNK and (text := next(texts, None)) is not None:
+            head = (head + text).lstrip(" \t\r\n\0\ufeff")
+    except TooLarge as error:
+        if not _ROOT.search(head) and not _URL_LINE.match(head):
+            raise
+        texts = _raising(error)
+    return head, chain([head], texts)
+
+
+def _raising(error: TooLarge) -> Iterator[str]:
+    yield ""
+    raise error
+
+
+def _plain(texts: Iterator[str]) -> Iterator[str]:
+    """The XML without its comments, and with CDATA rewritten as escaped text."""
+    held, closer = "", ""
+    for text in texts:
+        text = held + text
+        parts, at = [], 0
+        while True:
+            if not closer:
+                opener = _HIDING.search(text, at)
+                if not opener:
+                    break
+                parts.append(text[at : opener.start()])
+                at, closer = opener.end(), "-->" if opener[0] == "<!--" else "]]>"
+            end = text.find(closer, at)
+            stop = end if end >= 0 else max(at, len(text) - len(closer) + 1)
+            if closer == "]]>":
+                parts.append(text[at:stop].replace("&", "&amp;").replace("<", "&lt;"))
+            if end < 0:
+                at = stop
+                break
+            at, closer = end + len(closer), ""
+        # Hold back what may be the first half of an opener or a closer.
+        stop = at if closer else text.rfind("<", max(at, len(text) - len("<![CDATA")))
+        if not closer and (stop < 0 or not _may_open(text[stop:])):
+            stop = len(text)
+        held = text[stop:]
+        yield "".join(parts) + text[at:stop]
+
+
+def _may_open(text: str) -> bool:
+    return "<![CDATA[".startswith(text) or "<!--".startswith(text)
+
+
+def _cut(texts: Iterator[str], mark: str) -> Iterator[str]:
+    """Regroup the text so that each piece ends with the mark, and the next starts with it.
+
+    What follows the last mark may have been cut short, and is left out.
+    """
+    held = ""
+    for text in texts:
+        whole, found, rest = text.rpartition(mark)
+        if found:
+            yield held + whole + mark
+            held = mark + rest
+        elif len(held) < CHUNK:
+            held += text
+
+
+def _read_list(texts: Iterator[str]) -> Iterator[Listing]:
+    for lines in _cut((text.replace("\r", "\n") for text in chain(texts, "\n")), "\n"):
+        for url in _URL_LINE.findall(lines):
+            yield Listing(url.rstrip(), None, False)
+
+
+def _read_urlset(pieces: Iterator[str], is_sitemap: bool) -> Iterator[Listing]:
+    url, lastmod, own_prefix, in_media = "", None, "", False
+    try:
+        for piece in pieces:
+            for prefix, name, text in _SITEMAP_TAG.findall(piece):
+                if prefix and prefix != own_prefix and name.lower() not in ("url", "sitemap"):
+                    continue
+                name = name.lower()
+                if name == "loc":
+                    if in_media:
+                        continue
+                    if url:
+                        yield Listing(url, lastmod, is_sitemap)
+                        lastmod = None
+                    url = _value(text)
+                elif name == "lastmod":
+                    lastmod = text.strip() or None
+                elif name in ("url", "sitemap"):
+                    if url:
+                        yield Listing(url, lastmod, is_sitemap)
+                    url, lastmod, own_prefix, in_media = "", None, prefix, False
+                    is_sitemap = name == "sitemap"
+                else:
+                    in_media = not name.startswith("/")
+    except TooLarge:
+        if url:
+            yield Listing(url, lastmod, is_sitemap)
+        raise
+    if url:
+        yield Listing(url, lastmod, is_sitemap)
+
+
+def _read_feed(pieces: Iterator[str]) -> Iterator[Listing]:
+    entry: dict[str, str] | None = None
+    in_source = False
+    try:
+        for piece in pieces:
+            for closing, _, name, attributes, text in _FEED_TAG.findall(piece):
+                name = name.lower()
+                if name in ("item", "entry"):
+                    yield from _feed_listing(entry)
+                    entry, in_source = None if closing else {}, False
+                elif name == "source":
+                    in_source = not closing and not attributes.endswith("/")
+                elif entry is not None and not closing and not in_source:
+                    entry[name] = entry.get(name) or _feed_value(name, attributes, text)
+    except TooLarge:
+        yield from _feed_listing(entry)
+        raise
+    yield from _feed_listing(entry)
+
+
+def _feed_value(name: str, attributes: str, text: str) -> str:
+    given = {key.lower(): one or other for key, one, other in _ATTRIBUTE.findall(attributes)}
+    if given.get("rel", "alternate") != "alternate":
+        return ""
+    value = _value(given.get("href", text))
+    return "" if name == "guid" and not value.startswith(("http://", "https://")) else value
+
+
+def _feed_listing(entry: dict[str, str] | None) -> Iterator[Listing]:
+    if entry and (url := entry.get("link") or entry.get("guid")):
+        dates = (entry.get(name) for name in ("updated", "published", "pubdate", "date"))
+        yield Listing(url, next(filter(None, dates), None), False)
+
+
+def _value(text: str) -> str:
+    """Decode XML's own references. A bare `&`, as in `&copy=1`, stays."""
+    return (_REFERENCE.sub(_character, text) if "&" in text else text).strip()
+
+
+def _character(reference: re.Match[str]) -> str:
+    name, decimal, hexadecimal = reference.groups()
+    if name:
+        return _NAMED[name]
+    code = int(decimal) if decimal else int(hexadecimal, 16)
+    return chr(code) if 0 < code <= sys.maxunicode and not 0xD800 <= code < 0xE000 else reference[0]
