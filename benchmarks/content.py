@@ -1,0 +1,233 @@
+"""Content extraction beside trafilatura, on documentation sites read from Debian packages.
+
+    python benchmarks/content.py [--pages N] [--no-peer] [SITE ...]
+
+The reference for a page is the site's own content container. The selectors that name it are
+model-labelled, and urlrules never sees them. Everything else in the body counts as navigation.
+"""
+
+import argparse
+import random
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import trafilatura
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from urlrules.pages.content import Extractor
+from urlrules.pages.document import Document
+
+
+class Site(NamedTuple):
+    package: str
+    folder: str
+    content: str
+    """Selects the containers of the main content. A page without any is not measured."""
+    navigation: str = ""
+    """Selects what the site's template puts inside those containers."""
+    tuned_on: bool = True
+
+
+DOCBOOK = "body > div:not(.navheader):not(.navfooter)"
+SITES = {
+    "python": Site("python3.11-doc", "doc/python3.11/html", "div.body"),
+    "postgresql": Site("postgresql-doc-15", "doc/postgresql-doc-15/html", DOCBOOK),
+    "django": Site("python-django-doc", "doc/python-django-doc/html", "#yui-main"),
+    "sqlite": Site("sqlite3-doc", "doc/sqlite3", "body", "body > div.nosearch:has(.mainmenu)"),
+    "git": Site("git-doc", "doc/git-doc", "#header, #content"),
+    "apache": Site(
+        "apache2-doc", "doc/apache2-doc/manual/en", "#page-content", "#quickview, .toplang"
+    ),
+    "debian-reference": Site("debian-reference-en", "debian-reference", DOCBOOK),
+    "node": Site("nodejs-doc", "doc/nodejs/api", "#apicontent", tuned_on=False),
+    "handbook": Site(
+        "debian-handbook",
+        "doc/debian-handbook/html/en-US",
+        "body > div:not(#banner)",
+        tuned_on=False,
+    ),
+    "mkdocs": Site("mkdocs-doc", "doc/mkdocs/html", "div.col-md-9", tuned_on=False),
+    "eigen": Site(
+        "libeigen3-doc", "doc/libeigen3-dev/html", "div.headertitle, div.contents", tuned_on=False
+    ),
+}
+
+URL = "https://docs.example/page.html"
+WORD_BREAKS = (
+    "address,article,aside,blockquote,br,caption,center,dd,details,div,dl,dt,figcaption,figure,"
+    "footer,form,h1,h2,h3,h4,h5,h6,header,hr,li,nav,ol,option,p,pre,section,summary,table,td,text,"
+    "th,tr,ul"
+)
+FENCED = re.compile(r"(`{3,}|~{3,})[^\n`]*\n(.*?)\n[ \t>]*\1", re.DOTALL)
+HEADING = re.compile(r"^[ \t>*+\d.-]*#{1,6} (.*)", re.MULTILINE)
+LINK_TARGET = re.compile(
+    r"""\]\((?:<[^>]*>|(?:\\.|[^\s()]|\([^\s()]*\))*)(?: "(?:\\.|[^"])*")?\)"""
+)
+
+
+def count_words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
+
+
+def letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
+
+
+class Reference(NamedTuple):
+    content: Counter[str]
+    navigation: Counter[str]
+    code: list[str]
+    headings: list[str]
+
+
+def read_reference(html: bytes, site: Site) -> Reference | None:
+    body = LexborHTMLParser(html).body
+    if body is None:
+        return None
+    body.strip_tags(["script", "style"])
+    for node in body.css(WORD_BREAKS):
+        node.insert_before(" ")
+        node.insert_after(" ")
+    everything = count_words(body.text())
+    if site.navigation:
+        body.strip_tags([site.navigation])
+    containers = body.css(site.content)
+    found = {node.mem_id for node in containers}
+    containers = [node for node in containers if not is_within(node, found)]
+    content = count_words(" ".join(node.text() for node in containers))
+    if not content:
+        return None
+
+    def texts(selector: str) -> list[str]:
+        nodes = (node for container in containers for node in container.css(selector))
+        return [text for node in nodes if (text := letters(node.text()))]
+
+    return Reference(content, everything - content, texts("pre"), texts("h1,h2,h3,h4,h5,h6"))
+
+
+def is_within(node: LexborNode, others: set[int]) -> bool:
+    parent = node.parent
+    return parent is not None and (parent.mem_id in others or is_within(parent, others))
+
+
+@dataclass
+class Share:
+    part: int = 0
+    whole: int = 0
+
+    def add(self, part: int, whole: int) -> None:
+        self.part += part
+        self.whole += whole
+
+    def __str__(self) -> str:
+        return f"{self.part / self.whole:.1%}" if self.whole else "-"
+
+
+Convert = Callable[[bytes], str]
+
+
+class Score:
+    """One tool's results on one site."""
+
+    def __init__(self, to_text: Convert, to_markdown: Convert) -> None:
+        self.converters = (to_text, to_markdown)
+        self.words, self.navigation, self.code, self.headings = Share(), Share(), Share(), Share()
+        self.pages = self.halved = 0
+        self.seconds = [0.0, 0.0]
+
+    def measure(self, html: bytes, reference: Reference) -> None:
+        text, markdown = (self._timed(form, html) for form in range(2))
+        words = count_words(text)
+        kept = (words & reference.content).total()
+        self.pages += 1
+        self.halved += kept * 2 <= reference.content.total()
+        self.words.add(kept, reference.content.total())
+        extra = (words - reference.content) & reference.navigation
+        self.navigation.add(extra.total(), reference.navigation.total())
+        fenced = Counter(letters(block) for _, block in FENCED.findall(markdown))
+        self.code.add((fenced & Counter(reference.code)).total(), len(reference.code))
+        lines = HEADING.findall(FENCED.sub("", markdown))
+        headings = Counter(letters(LINK_TARGET.sub("", line)) for line in lines)
+        self.headings.add((headings & Counter(reference.headings)).total(), len(reference.headings))
+
+    def _timed(self, form: int, html: bytes) -> str:
+        start = time.process_time()
+        output = self.converters[form](html)
+        self.seconds[form] += time.process_time() - start
+        return output
+
+    def cells(self, peer: "Score | None" = None) -> list[object]:
+        times = [f"{seconds / self.pages * 1000:.2f}" for seconds in self.seconds]
+        if peer:
+            ratios = (
+                theirs / ours for theirs, ours in zip(peer.seconds, self.seconds, strict=True)
+            )
+            times = [f"{ms} ({ratio:.1f}×)" for ms, ratio in zip(times, ratios, strict=True)]
+        shares = [self.navigation, self.code, self.headings]
+        return [self.pages, self.words, self.halved, *shares, *times]
+
+
+def with_urlrules(form: Literal["text", "markdown"]) -> Convert:
+    extractor = Extractor(form)
+    return lambda html: extractor.extract(Document(html), URL).value
+
+
+def with_trafilatura(form: Literal["txt", "markdown"]) -> Convert:
+    links = form == "markdown"
+    return lambda html: (
+        trafilatura.extract(html, URL, output_format=form, include_links=links) or ""
+    )
+
+
+def pages_of(site: Site, most: int | None) -> list[Path]:
+    paths = sorted(
+        path for path in Path("/usr/share", site.folder).rglob("*.html") if path.exists()
+    )
+    if not paths:
+        raise SystemExit(f"No pages in /usr/share/{site.folder}: apt-get install {site.package}")
+    return random.Random(0).sample(paths, min(most or len(paths), len(paths)))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Measure content extraction beside trafilatura.")
+    parser.add_argument("sites", nargs="*", metavar="SITE", help=", ".join(SITES))
+    parser.add_argument("--pages", type=int, help="a seeded sample of each site (default: all)")
+    parser.add_argument("--no-peer", action="store_true", help="leave trafilatura out")
+    arguments = parser.parse_args(argv)
+    if unknown := set(arguments.sites) - set(SITES):
+        parser.error(f"unknown site {unknown.pop()!r}: choose from {', '.join(SITES)}")
+    converters = [(with_urlrules("text"), with_urlrules("markdown"))]
+    if not arguments.no_peer:
+        converters.append((with_trafilatura("txt"), with_trafilatura("markdown")))
+    for pair in converters:
+        for convert in pair:
+            convert(b"<html><body><p>Imports and caches are not part of the measurement.")
+    columns = ["site", "tool", "pages", "words kept", "pages losing half", "navigation left"]
+    columns += ["code blocks", "headings", "text, ms", "Markdown, ms"]
+    print_row(*columns)
+    print_row(*["---"] * len(columns))
+    for name in arguments.sites or SITES:
+        site = SITES[name]
+        scores = [Score(*pair) for pair in converters]
+        for path in pages_of(site, arguments.pages):
+            html = path.read_bytes()
+            if reference := read_reference(html, site):
+                for score in scores:
+                    score.measure(html, reference)
+        ours, *peers = scores
+        print_row(name if site.tuned_on else f"{name} (held out)", "urlrules", *ours.cells(*peers))
+        for peer in peers:
+            print_row("", "trafilatura", *peer.cells())
+
+
+if __name__ == "__main__":
+    main()
