@@ -1,0 +1,75 @@
+"""Everything that one pass over a crawl's rows can count."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from urlrules.outcome import Row
+from urlrules.rules import Rule, Rules
+
+INCLUDE_LISTS = ("include", "index_include")
+
+_ELSEWHERE = frozenset({"malformed", "scheme", "off-site"})
+_OVERRULING = frozenset({"off-site", "extension", "excluded"})
+_MAX_ORIGINS = 1000
+
+
+class Tally:
+    """Counts of outcomes and of rule hits. Its size follows the rules, not the rows."""
+
+    def __init__(self, rows: Iterable[Row], rules: Rules) -> None:
+        self.outcomes: dict[tuple[str | None, str | None], int] = defaultdict(int)
+        """How many rows have each reason and deciding rule."""
+        self.origins: dict[str, int] = defaultdict(int)
+        """How many rows within the crawl's scope have each ``scheme://host``."""
+        self.unfollowed = 0
+        """How many links were not fetched for want of an include."""
+        self._hits: dict[tuple[str, str], int] = defaultdict(int)
+        self._refused: dict[tuple[str, str], Row | None] = {}
+
+        has_rules = bool(rules.rules)
+        for row in rows:
+            self.outcomes[row.reason, row.rule] += 1
+            if has_rules:
+                self._match(row, rules)
+
+        self.by_reason: Counter[str | None] = Counter()
+        for (reason, _), count in self.outcomes.items():
+            self.by_reason[reason] += count
+
+    def _match(self, row: Row, rules: Rules) -> None:
+        url, reason = row.url, row.reason
+        for rule in rules.matching(url, row.link_text):
+            key = rule.list, rule.text
+            self._hits[key] += 1
+            if reason not in _OVERRULING:
+                self._refused[key] = None
+            elif (first := self._refused.setdefault(key, row)) and first.reason == "off-site":
+                self._refused[key] = row
+        if reason not in _ELSEWHERE:
+            origin = url[: url.find("/", len("https://"))]
+            if origin in self.origins or len(self.origins) < _MAX_ORIGINS:
+                self.origins[origin] += 1
+            if reason == "not-included" and row.referrer:
+                self.unfollowed += 1
+
+    def hits(self, rule: Rule) -> int | None:
+        """Count the URLs that ``rule`` matches; ``None`` where the rows cannot tell."""
+        matched = self._hits.get((rule.list, rule.text), 0)
+        if rule.list in INCLUDE_LISTS:
+            return None if rule.kind == "type" else matched
+        # An exclude may have acted on what a row lacks: a media type, a stripped parameter.
+        reasons = ("excluded", "content-type") if rule.list == "exclude" else ("not-indexed",)
+        return max(matched, sum(self.outcomes.get((why, rule.text), 0) for why in reasons))
+
+    def overruled(self, rule: Rule) -> Row | None:
+        """Return one of the rule's hits if every one of them was refused at an earlier stage."""
+        return self._refused.get((rule.list, rule.text))
+
+    def is_idle(self, rule: Rule) -> bool:
+        """Tell whether ``rule`` is known to have matched no URL that was left for it to decide."""
+        if rule.kind == "type":
+            return False
+        row = self.overruled(rule)
+        if row and (rule.list in INCLUDE_LISTS or row.reason != "excluded"):
+            return True
+        return not self.hits(rule)
