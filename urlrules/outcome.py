@@ -29,6 +29,14 @@ REASONS = {
 }
 
 
+class Ruling(NamedTuple):
+    """Why a URL is left out. Without a ``detail``, the reason's own words say enough."""
+
+    reason: str
+    rule: str | None = None
+    detail: str | None = None
+
+
 class Row(NamedTuple):
     """One discovered URL. ``reason`` is a key of `REASONS`, or ``None`` for a kept page."""
 

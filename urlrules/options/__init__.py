@@ -1,0 +1,1 @@
+"""The options: their one definition, and where their values come from. No Scrapy."""

@@ -1,0 +1,82 @@
+"""Readers for option values, which come as text or as Python values.
+
+Each raises ValueError with what it expected.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from math import isfinite
+from typing import Any
+
+from urlrules.rules import split_list
+
+_FLAGS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+# A comma belongs to the URL unless the URL has no path yet, or a space or another URL follows.
+_URL_BREAK = re.compile(r"[\r\n]|,\s+|,(?=https?://|$)", re.IGNORECASE)
+
+
+def flag(value: Any) -> bool:
+    answer = _FLAGS.get(str(value).strip().lower())
+    if answer is None:
+        raise ValueError("true or false")
+    return answer
+
+
+def whole_number(least: int) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        digits = str(value).strip()
+        if not re.fullmatch(r"[0-9][0-9_]{0,14}", digits) or int(digits.replace("_", "")) < least:
+            raise ValueError(f"a whole number, {least} or more")
+        return int(digits.replace("_", ""))
+
+    return read
+
+
+def seconds(value: Any) -> float:
+    try:
+        number = float(value)
+    except ValueError:
+        number = -1
+    if not isfinite(number) or number < 0:
+        raise ValueError("a number of seconds, such as 0.5")
+    return number
+
+
+def size(value: Any) -> int:
+    typed = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *([kmg]i?|)b?", str(value).strip().lower())
+    if not typed or (count := int(Decimal(typed[1]) * _UNITS[typed[2]])) < 1:
+        raise ValueError("a size in bytes, such as 500000, 20MB or 1GiB")
+    return count
+
+
+def choice(choices: tuple[str, ...]) -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        if (typed := str(value).strip().lower()) not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return typed
+
+    return read
+
+
+def text(value: Any) -> str:
+    return os.fspath(value).strip()  # type: ignore[no-any-return]
+
+
+def paths(value: Any) -> list[str]:
+    given = [value] if isinstance(value, str | os.PathLike) else value
+    return [path for path in map(text, given) if path]
+
+
+def urls(value: Any) -> list[str]:
+    if not isinstance(value, str) or re.match(r'\s*\[\s*["\]]', value):
+        return split_list(value)
+    found = []
+    for part in _URL_BREAK.split(value):
+        has_path = re.match(r"\s*(?:\w+://)?[^/?,]*[/?]", part.replace("://", "", 1))
+        found += [part] if has_path else part.split(",")
+    return split_list(found)

@@ -1,0 +1,275 @@
+"""The bookkeeping of a round: every URL is added once, and ends as kept or skipped."""
+
+from collections import deque
+from collections.abc import Iterable
+from hashlib import blake2b
+from math import inf
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from urlrules.outcome import Ruling
+from urlrules.state.model import Crawl, Entry, Page
+from urlrules.state.store import Claim, Store
+from urlrules.state.transaction import ENTRY, PAGE, Transaction, encode, fetch, transact
+
+Offer = tuple[str, Entry]
+
+MAX_REDIRECTS = 20
+_COOKIE_ROUNDS = 2
+_MEMO_SIZE = 100_000
+_MAX_WAITERS = 100
+_SOURCE_RANK = {"start": 0, "sitemap": 1, "link": 2}
+_UNWANTED = ("not-indexed", "not-included")
+_REFUSED_BY_URL = ("malformed", "scheme", "off-site", "extension", "excluded", "not-included")
+
+
+class Judge(Protocol):
+    """The crawl's rules, as the ledger needs them. No method has side effects."""
+
+    def admit(self, entry: Entry) -> Offer:
+        """Give a new entry its key, and skip it unless it is to be fetched."""
+
+    def follow(self, link: str, parent: Entry, page: Page) -> Offer: ...
+
+    def redirect(self, parent: Entry, target: str) -> Offer: ...
+
+    def refusal(self, entry: Entry, page: Page) -> Ruling | None:
+        """Why a fetched page is not kept."""
+
+
+class Ledger:
+    def __init__(self, store: Store, crawl: Crawl, judge: Judge, *, sitemap_only: bool) -> None:
+        self.store = store
+        self.crawl = crawl
+        self.judge = judge
+        self.sitemap_only = sitemap_only
+        #: The least depth at which each link was stored: most links need no second look.
+        self._stored: dict[str, int] = {}
+
+    @property
+    def floor(self) -> float:
+        """The depth of the shallowest queued URL. No page that deep can still come closer."""
+        counters = self.store.counters
+        return min((int(name[7:]) for name in counters if name[:7] == "queued/"), default=inf)
+
+    @property
+    def cap(self) -> str | None:
+        """The reason for setting the rest of the queue aside, once a cap is reached."""
+        return cap_reached(self.store, self.crawl)
+
+    def unseen(self, links: Iterable[str]) -> list[str]:
+        return [link for link in links if link not in self._stored]
+
+    def add(self, offers: list[Offer], counter: str | None = None) -> None:
+        def work(transaction: Transaction) -> None:
+            self.spread(transaction, self.merge(transaction, offers))
+            if counter:
+                transaction.count(counter, len(offers))
+
+        transact(self.store, work)
+
+    def release(self, claim: Claim, wait: float = 0, attempts: int = 0) -> None:
+        """Put a claimed URL back in the queue."""
+
+        def work(transaction: Transaction) -> None:
+            if entry := transaction.settle(claim):
+                entry.attempts += attempts
+                transaction.defer(claim.key, wait)
+
+        transact(self.store, work)
+
+    def end(
+        self, claim: Claim, refusal: Ruling | None, *, status: int = 0, outage: bool = False
+    ) -> None:
+        """End a claim that gave no page: a URL that is skipped, or a sitemap that was read."""
+
+        def work(transaction: Transaction) -> None:
+            if entry := transaction.settle(claim):
+                entry.state, entry.visited = "kept", True
+                entry.status, entry.outage = status, outage
+                if refusal:
+                    entry.skip(*refusal)
+                self._wake_waiters(transaction, entry)
+
+        transact(self.store, work)
+
+    def finish(self, claim: Claim, page: Page, run: str) -> Entry | None:
+        """Record a page and its links. Return its entry if it is to be emitted right away."""
+        page.round = self.crawl.round
+        floor = self.floor
+
+        def work(transaction: Transaction) -> tuple[Entry | None, dict[str, int]]:
+            entry = transaction.settle(claim)
+            if entry is None:
+                return None, {}
+            entry.visited, entry.status = True, page.status
+            stored = self.spread(transaction, [(entry, page)])
+            if page.redirect:
+                self._redirect(transaction, claim.key, entry, page.redirect)
+            else:
+                self._decide(transaction, claim.key, entry, page)
+            self._wake_waiters(transaction, entry)
+            outbox = transaction.batch.outbox
+            due = claim.key in outbox and entry.depth <= floor
+            if due:
+                del outbox[claim.key]
+                due = transaction.send([claim.key], run) == [claim.key]
+            needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
+            transaction.write("pages", claim.key, page if needed else replace(page, content=None))
+            return entry if due else None, stored
+
+        entry, stored = transact(self.store, work)
+        if len(self._stored) > _MEMO_SIZE:
+            self._stored.clear()
+        self._stored.update(stored)
+        return entry
+
+    def spread(self, transaction: Transaction, pages: list[tuple[Entry, Page]]) -> dict[str, int]:
+        """Offer the links of these pages, and again those of every page that they bring closer.
+
+        So the depths end as shortest paths, in whatever order the responses came.
+        """
+        stored: dict[str, int] = {}
+        work = deque(pages)
+        while work:
+            parent, page = work.popleft()
+            if page.redirect:
+                work += self.merge(transaction, [self.judge.redirect(parent, page.redirect)])
+            elif not self.sitemap_only or transaction.counter("fell-back"):
+                depth, known = parent.depth + 1, self._stored.get
+                links = [*page.links, page.canonical] if page.canonical else page.links
+                links = [link for link in links if known(link, inf) > depth]
+                offers = [self.judge.follow(link, parent, page) for link in links]
+                if not parent.hops and not page.nofollow:
+                    for link, (_, offer) in zip(links, offers, strict=True):
+                        if offer.reason != "trap":
+                            stored[link] = depth
+                work += self.merge(transaction, offers)
+        return stored
+
+    def merge(self, transaction: Transaction, offers: list[Offer]) -> list[tuple[Entry, Page]]:
+        """Store the better of each offer and what is known. Return the pages that came closer."""
+        closer = []
+        transaction.load(key for key, _ in offers)
+        for key, offer in offers:
+            known = transaction.entry(key)
+            if known is None:
+                transaction.put(key, replace(offer))
+            elif offer.state != "queued":
+                continue
+            elif known.state == "skipped" and not known.visited:
+                transaction.put(key, replace(offer, waiters=known.waiters))
+            elif (better := _improved(known, offer)) != known:
+                transaction.put(key, better)
+                moved = better.depth < known.depth or better.hops < known.hops
+                if moved and better.visited and (page := self.page(key)):
+                    closer.append((better, page))
+        return closer
+
+    def page(self, key: str) -> Page | None:
+        """What the URL answered in this round."""
+        page = fetch(self.store, "pages", key, PAGE)
+        return page if page and page.round == self.crawl.round else None
+
+    def _redirect(self, transaction: Transaction, key: str, entry: Entry, url: str) -> None:
+        entry.skip("redirect", None, f"It redirects to {url}")
+        entry.target = self.judge.redirect(entry, url)[0]
+        step: Entry | None = entry
+        for _ in range(MAX_REDIRECTS):
+            if step is None or step.target is None or step.target == key:
+                break
+            step = transaction.entry(step.target)
+        if step is None or step.target != key or not (target := transaction.entry(entry.target)):
+            return
+        # A circle may only have been there to set a cookie, so it gets another try.
+        if target.loops >= _COOKIE_ROUNDS:
+            entry.skip("failed", None, f"It redirects in a loop, by way of {url}")
+            return
+        transaction.put(entry.target, target)
+        target.requeue()
+        target.loops += 1
+        target.url = url
+
+    def _decide(self, transaction: Transaction, key: str, entry: Entry, page: Page) -> None:
+        if entry.source == "start":
+            transaction.count("started")
+        if refusal := self.judge.refusal(entry, page):
+            entry.skip(*refusal)
+            return
+        entry.hash = page.hash
+        entry.size = len(page.content.encode()) if page.content else 0
+        said = (page.hash, page.title, page.description, page.language, page.canonical)
+        entry.stamp = blake2b(encode(said), digest_size=8).hexdigest()
+        if page.canonical and page.canonical != entry.url:
+            other = self.judge.follow(page.canonical, entry, page)[0]
+            entry.canonical = other if other != key else None
+        if entry.canonical and _undecided(canonical := transaction.entry(entry.canonical)):
+            entry.state = "waiting"
+            # Those that do not fit on the list are decided when the queue runs dry.
+            if canonical and len(canonical.waiters) < _MAX_WAITERS:
+                canonical.waiters += (key,)
+                transaction.put(entry.canonical, canonical)
+        else:
+            self.keep(transaction, key, entry)
+
+    def _wake_waiters(self, transaction: Transaction, entry: Entry) -> None:
+        decided = [entry]
+        while decided:
+            canonical = decided.pop()
+            if _undecided(canonical):
+                continue
+            for key in canonical.waiters:
+                if (waiter := transaction.entry(key)) and waiter.state == "waiting":
+                    self.keep(transaction, key, waiter)
+                    decided.append(waiter)
+            canonical.waiters = ()
+
+    def keep(self, transaction: Transaction, key: str, entry: Entry) -> None:
+        """Keep a page, unless it repeats its canonical page or is over a cap."""
+        transaction.put(key, entry)
+        plan = self.crawl.plan
+        canonical = transaction.entry(entry.canonical) if entry.canonical else None
+        if canonical and canonical.state == "kept" and canonical.hash == entry.hash:
+            entry.skip("duplicate", None, f"It has the content of its canonical {canonical.url}")
+        elif plan.max_pages is not None and transaction.counter("items") >= plan.max_pages:
+            entry.skip("page-limit")
+        elif plan.max_bytes and transaction.counter("bytes") + entry.size > plan.max_bytes:
+            entry.skip("size-limit")
+            if entry.size <= plan.max_bytes:
+                transaction.count("full")
+        else:
+            before = fetch(self.store, "known", key, ENTRY) if self.crawl.round > 1 else None
+            same = before and before.stamp == entry.stamp
+            entry.change = "unchanged" if same else "changed" if before else "new"
+            entry.state = "kept"
+            transaction.count("items")
+            transaction.count("bytes", entry.size)
+            transaction.count(entry.change)
+            transaction.hold(key, entry)
+
+
+def cap_reached(store: Store, crawl: Crawl) -> str | None:
+    max_pages = crawl.plan.max_pages
+    if max_pages is not None and store.counters.get("items", 0) >= max_pages:
+        return "page-limit"
+    return "size-limit" if "full" in store.counters else None
+
+
+def _undecided(entry: Entry | None) -> bool:
+    if entry is None or entry.state in ("queued", "waiting"):
+        return True
+    return not entry.visited and entry.reason not in _REFUSED_BY_URL
+
+
+def _improved(known: Entry, offer: Entry) -> Entry:
+    better = replace(known, hops=min(known.hops, offer.hops))
+    better.lastmod = known.lastmod or offer.lastmod
+    better.guessed = known.guessed and offer.guessed
+    if (offer.depth, _SOURCE_RANK[offer.source]) < (known.depth, _SOURCE_RANK[known.source]):
+        better.depth, better.source, better.referrer = offer.depth, offer.source, offer.referrer
+    if offer.wanted and not known.wanted:
+        better.wanted, better.link_text = True, offer.link_text
+        if known.reason in _UNWANTED:
+            better.requeue()
+    return better

@@ -1,0 +1,141 @@
+"""The values that a crawl stores. Fields are saved by position: add new ones at the end."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT_VERSION = 1
+
+State = Literal["queued", "waiting", "kept", "skipped"]
+Source = Literal["start", "sitemap", "link"]
+Change = Literal["new", "changed", "unchanged", "gone"]
+
+
+class Entry(Struct, array_like=True, gc=False):
+    """One discovered URL, and what has become of it in this round.
+
+    A ``waiting`` page has been fetched, and is a duplicate or not depending on its canonical URL.
+    """
+
+    url: str
+    depth: int = 0
+    source: Source = "start"
+    referrer: str | None = None
+    state: State = "queued"
+    reason: str | None = None
+    rule: str | None = None
+    detail: str | None = None
+    link_text: str = ""
+    lastmod: str | None = None
+    #: False when the rules let it be read for its links but not kept.
+    wanted: bool = True
+    #: Links followed since the crawl's scope was left.
+    hops: int = 0
+    #: 0 for a page, 1 for a sitemap, one more for each index above it.
+    nesting: int = 0
+    #: A sitemap that nobody named, whose absence is no failure.
+    guessed: bool = False
+    #: How many pages that differ only in numbers led here, one from the other.
+    chain: int = 0
+    redirects: int = 0
+    target: str | None = None
+    #: Its turn in the queue has come and gone, so no later link can change the outcome.
+    visited: bool = False
+    attempts: int = 0
+    loops: int = 0
+    status: int = 0
+    #: Skipped for a cause that may pass, which is no evidence that the page is gone.
+    outage: bool = False
+    hash: str = ""
+    #: A digest of all that the item says of the page, which tells changed from unchanged.
+    stamp: str = ""
+    size: int = 0
+    change: Change | None = None
+    canonical: str | None = None
+    waiters: tuple[str, ...] = ()
+
+    def skip(self, reason: str, rule: str | None = None, detail: str | None = None) -> None:
+        self.state, self.reason, self.rule, self.detail = "skipped", reason, rule, detail
+
+    def requeue(self) -> None:
+        self.state, self.reason, self.rule, self.detail = "queued", None, None, None
+        self.visited = self.outage = False
+        self.target = None
+
+    @property
+    def is_row(self) -> bool:
+        """Whether users hear of it: a sitemap is mentioned only when it was named and not read."""
+        if not self.nesting:
+            return True
+        return self.state != "kept" and not self.guessed and self.reason != "redirect"
+
+    @property
+    def tally(self) -> str:
+        """The counter that this entry adds one to."""
+        if self.state == "queued":
+            return f"queued/{self.depth}"
+        if not self.is_row:
+            return "sitemaps"
+        if self.state == "skipped":
+            return f"skipped/{self.reason}"
+        return "gone" if self.change == "gone" else self.state
+
+
+class Page(Struct, array_like=True, gc=False):
+    """What a response said. It outlives the round, and stands in when the server answers 304.
+
+    A link is an absolute URL, followed by a tab and its text where rules read link text.
+    """
+
+    status: int
+    links: list[str] = []
+    redirect: str | None = None
+    content_type: str | None = None
+    title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    canonical: str | None = None
+    content: str | None = None
+    #: Characters of main text; None for a document that is not read as text.
+    length: int | None = None
+    hash: str = ""
+    fetched_at: str | None = None
+    rendered: bool = False
+    noindex: bool = False
+    nofollow: bool = False
+    #: Why a page that needs JavaScript was not rendered.
+    unrendered: str | None = None
+    etag: str | None = None
+    modified: str | None = None
+    #: Links to pages that only count on from this one, and links that a trap guard refused.
+    chained: frozenset[str] = frozenset()
+    trapped: frozenset[str] = frozenset()
+    round: int = 0
+    #: A digest of the options under which it was read.
+    reading: str = ""
+
+
+class Plan(Struct):
+    """The options that a stored crawl remembers."""
+
+    sites: list[str]
+    #: A digest of every option that decides which pages are kept, the caps aside.
+    digest: str
+    rules: dict[str, list[str]]
+    ignore_case: bool = False
+    content: str = "text"
+    links: bool = False
+    max_pages: int | None = None
+    max_bytes: int | None = None
+
+
+class Crawl(Struct):
+    """Where a stored crawl stands. A round is one crawl of the site; a resync starts the next."""
+
+    plan: Plan
+    round: int = 1
+    finished: bool = False
+    #: A round that no worker has begun, and whose plan the first one sets.
+    open: bool = False
+    #: Removals have changed since the round began.
+    stale: bool = False
