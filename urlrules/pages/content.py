@@ -2,11 +2,17 @@
 
 from typing import Literal, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from urlrules.errors import InputError
+from urlrules.pages.addresses import Addresses
+from urlrules.pages.clutter import remove_clutter
 from urlrules.pages.document import Document
+from urlrules.pages.furniture import main_content
+from urlrules.pages.markdown import markdown
+from urlrules.pages.markup import markup
 from urlrules.pages.text import plain_text
+from urlrules.pages.tree import outermost, remove
 
 
 class Content(NamedTuple):
@@ -31,26 +37,37 @@ class Extractor:
 
     def extract(self, document: Document, base_url: str) -> Content:
         """Extract the content. This takes the document's tree apart, so ask for links first."""
-        tree = document.tree
-        body = tree.body
-        if body is None:
+        root = self._choose(document)
+        if root is None:
             return Content("", "")
-        body.strip_tags(["script,style", self._drop_selector or "template"])
-        root = (
-            (self._selector and body.css_first(self._selector))
-            or body.css_first("main,[role=main]")
-            or body
-        )
-        value = None if self._form == "text" else root.html or ""
-        if self._form == "markdown":
-            from html_to_markdown import ConversionOptions, convert
+        if self._form == "text":
+            text = plain_text(root)
+            return Content(text, text)
+        write = markdown if self._form == "markdown" else markup
+        value = write(root, Addresses(base_url))
+        return Content(plain_text(root), value)
 
-            options = ConversionOptions(
-                extract_metadata=False, escape_asterisks=True, base_url=base_url
-            )
-            value = convert(value or "", options).content
-        text = plain_text(root)
-        return Content(text, text if value is None else value)
+    def _choose(self, document: Document) -> LexborNode | None:
+        body = document.tree.body
+        if body is None:
+            return None
+        # Both selectors see the page as it came.
+        chosen = outermost(body, self._selector) if self._selector else []
+        for node in outermost(body, self._drop_selector) if self._drop_selector else []:
+            if node.mem_id == body.mem_id:
+                return None
+            remove(node)
+        remove_clutter(body)
+        if not chosen:
+            return main_content(body, document.title)
+        chosen = [node for node in chosen if node.parent is not None]
+        if len(chosen) == 1:
+            return chosen[0]
+        holder = document.tree.create_node("div")
+        for node in chosen:
+            holder.insert_child(node, move=True)
+            holder.insert_child("\n")
+        return holder
 
 
 def _checked(option: str, selector: str | None) -> str | None:

@@ -62,12 +62,13 @@ class Document:
         body = self.tree.body
         if body is None:
             return []
-        texts = (node.text_content for node in walk(body, _CODE))
-        return [line for text in texts if text and (line := text.strip())]
+        code = {node.text().strip() for tag in _CODE for node in self.tree.tags(tag)}
+        texts = body.text(separator="\0", strip=True, skip_empty=True).split("\0")
+        return [text for text in texts if text and text not in code]
 
     def needs_browser(self) -> bool:
         """Whether JavaScript makes the page's content."""
-        return is_shell(self.tree)
+        return self.refresh is None and is_shell(self.tree)
 
     def _read_metadata(self) -> None:
         # Stray markup pushes head tags into the body, so the whole tree is searched, once.

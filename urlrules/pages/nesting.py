@@ -24,6 +24,7 @@ def _names(names: str) -> frozenset[bytes]:
 
 
 _FORMATTING = _names("b big code em font i nobr s small strike strong tt u")
+_MOVABLE = _FORMATTING | {b"a"}
 _NEVER_OPEN = _names(
     "area base basefont bgsound body br col embed frame head hr html image img input keygen link"
     " meta param source track wbr"
@@ -63,18 +64,28 @@ _ENDS = {
     for name in _names(names)
 }
 
-_TAG = re.compile(
-    rb"""<(?: !--(?:-?>|.*?(?:--!?>|\Z))
-            | (script|style|textarea|title|xmp)(?=[\s>]) .*? (?:</\1|\Z)
-            | (/?[a-z][^\s/>]*+) ((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+) )""",
+_PLAIN_ATTRIBUTES = rb"""[^<>"']*+(?>(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']*+){0,50})"""
+
+
+def _balanced(levels: int, least: int) -> bytes:
+    """A pattern for a run of elements that end in the order they began."""
+    inner = _balanced(levels - 1, 0) if levels > 1 else b""
+    start = rb"<(?P<e%d>[a-z][a-z0-9]*+)(?=[\s>])%b>" % (levels, _PLAIN_ATTRIBUTES)
+    return rb"(?>(?:%b[^<]*+%b</(?P=e%d)>[^<]*+){%d,200})" % (start, inner, levels, least)
+
+
+_TOKEN = re.compile(
+    rb"""<!--(?:-?>|.*?(?:--!?>|\Z))
+       | <(script|style|textarea|title|xmp)(?=[\s>]) .*? (?:</\1[^<]*+|\Z)
+       | (?P<balanced>%b)
+       | <(?P<name>/?[a-z][^\s/>]*+)
+         (?P<attributes>[^>=]*+(?>(?:=\s*+(?:"[^"]*+"?|'[^']*+'?)?[^>=]*+){0,1000})) [^<]*+"""
+    % _balanced(4, 1),
     re.DOTALL | re.VERBOSE,
 )
-# Equal formatting tags are copied three times at most, so only those with attributes pile up.
-_MAYBE_UNCLOSED = re.compile(
-    rb"""<(?=[bcefinstu])(%b)(?=[\s/])
-         (?! (?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+> [^<]*+ (?:</?span[^<]*+){0,8}+ </\1> )"""
-    % b"|".join(sorted(_FORMATTING)),
-    re.IGNORECASE | re.VERBOSE,
+_FORMATTING_TAG = re.compile(
+    rb"<(?=[bcefinstu])(?:%b)[\s/]%b>?" % (b"|".join(sorted(_FORMATTING)), _PLAIN_ATTRIBUTES),
+    re.IGNORECASE,
 )
 
 
@@ -89,9 +100,16 @@ def check_nesting(html: bytes) -> None:
     if (
         opened > MAX_DEPTH
         or opened * tags > MAX_STEPS
-        or len(_MAYBE_UNCLOSED.findall(html)) * tags > MAX_COPIES
+        or _kinds_of_formatting(html) * tags > MAX_COPIES
     ):
         _OpenElements().read(html.lower())
+
+
+def _kinds_of_formatting(html: bytes) -> int:
+    """How many formatting tags differ. Of equal ones, the parser copies only the last three."""
+    tags = _FORMATTING_TAG.findall(html)
+    kinds = set(tags)
+    return len(kinds) if all(kind.endswith(b">") for kind in kinds) else len(tags)
 
 
 class _OpenElements:
@@ -106,16 +124,22 @@ class _OpenElements:
         self._copies = 0
 
     def read(self, html: bytes) -> None:
-        for tag in _TAG.finditer(html):
-            name = tag[2]
-            if name is None:
+        for token in _TOKEN.finditer(html):
+            name, balanced = token.group("name", "balanced")
+            if balanced:
+                searches = balanced.count(b"</") - balanced.count(b"</a>")
+                self._steps += searches * len(self._stack)
+                self._copies += searches * len(self._unclosed[-1])
+            elif name is None:
                 continue
-            if name.startswith(b"/"):
+            elif name.startswith(b"/"):
                 self._end(name[1:])
             else:
-                self._start(name, tag[3])
+                self._start(name, token["attributes"])
             if self._steps > MAX_STEPS:
                 raise TooLarge("the page has too many tags inside deeply nested ones")
+            if self._copies > MAX_COPIES:
+                raise TooLarge("the page leaves too many formatting tags unclosed")
 
     def _start(self, name: bytes, attributes: bytes) -> None:
         places = self._places
@@ -123,11 +147,13 @@ class _OpenElements:
         self._steps += len(self._stack) if name != b"a" else 0
         if name in _NEVER_OPEN:
             return
-        if name in _BLOCKS:
-            self._close(b"p", _SCOPE)
-        elif attributes.endswith(b"/") and max(places[b"svg"][-1], places[b"math"][-1]) >= 0:
-            return
-        if name in _ENDS:
+        if name in _BLOCKS or name == b"table":
+            for ended_by_block in (b"svg", b"math", b"p"):
+                self._close(ended_by_block, _SCOPE)
+        if max(places[b"svg"][-1], places[b"math"][-1]) > places[_SCOPE][-1]:
+            if attributes.endswith(b"/"):
+                return
+        elif name in _ENDS:
             ended, fence = _ENDS[name]
             for other in ended:
                 self._close(other, fence)
@@ -142,11 +168,16 @@ class _OpenElements:
             self._unclosed.append({})
 
     def _end(self, name: bytes) -> None:
-        # A misnested formatting element does end, but the blocks inside it stay open.
         fence = _TABLE if name in _TABLE_PARTS else _SCOPE if name in _BLOCKS else _BLOCK
         if self._close(name, fence):
             return
         self._steps += len(self._stack)
+        place = self._places[name][-1]
+        if name in _MOVABLE and place > self._places[_SCOPE][-1]:
+            # It ends although blocks inside it stay open. Its slot remains until they end.
+            self._places[name].pop()
+            self._stack[place] = (b"", b"")
+            return
         unclosed = self._unclosed[-1]
         if unclosed and next(reversed(unclosed))[0] == name:
             unclosed.popitem()
@@ -159,7 +190,8 @@ class _OpenElements:
             return False
         while len(self._stack) > place:
             inner, attributes = self._stack.pop()
-            places[inner].pop()
+            if inner:
+                places[inner].pop()
             for passed in _FENCES_OF.get(inner, ()):
                 places[passed].pop()
             if inner in _CELLS:
@@ -167,6 +199,6 @@ class _OpenElements:
             elif inner in _FORMATTING and len(self._stack) > place:
                 self._unclosed[-1][inner, attributes] = None
         self._copies += len(self._unclosed[-1]) if name in _BLOCKS else 0
-        if self._copies > MAX_COPIES:
-            raise TooLarge("the page leaves too many formatting tags unclosed")
+        while self._stack and not self._stack[-1][0]:
+            self._stack.pop()
         return True

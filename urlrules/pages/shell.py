@@ -17,7 +17,9 @@ _MOUNT_NAME = re.compile(
     r"|_+(?:next|nuxt|gatsby|docusaurus)|(?:react|svelte|vue|ember|elm|swagger-ui|redoc)\b.*",
     re.IGNORECASE,
 )
-_WIDGET_NAME = re.compile(r"\b(?:fb|modal|portal|toast|dialog|chat|cookie|consent)", re.IGNORECASE)
+_WIDGET_NAME = re.compile(
+    r"\b(?:fb|comments?|modal|portal|toast|dialog|chat|cookie|consent)", re.IGNORECASE
+)
 _CONTENT_NAME = re.compile(r"(?:main|page)?[-_]?(?:content|main|view|container)", re.IGNORECASE)
 _MOUNT_ATTRIBUTES = frozenset({"ng-app", "ng-view", "ui-view", "v-cloak", "data-reactroot"})
 _LOADING = re.compile(r"\W*(?:loading|please wait)\b.{0,30}", re.IGNORECASE)

@@ -46,8 +46,7 @@ def read_sitemap(body: bytes, limit: int) -> Iterator[Listing]:
 
     Raises NotASitemap before the first entry, or TooLarge after those in the first `limit` bytes.
     """
-    texts = codecs.iterdecode(inflate(body, limit), "utf-8-sig", "replace")
-    head, texts = _peek(texts)
+    head, texts = _peek(codecs.iterdecode(inflate(body, limit), "utf-8", "replace"))
     if "<" not in head[:1] and _URL_LINE.match(head + "\n") and not _ROOT.search(head):
         return (yield from _read_list(texts))
     root = _ROOT.search("".join(_plain(iter([head]))))

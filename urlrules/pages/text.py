@@ -2,26 +2,30 @@
 
 from selectolax.lexbor import LexborNode
 
-from urlrules.pages.tree import BLOCKS, collapse, walk
+from urlrules.pages.codeblock import code_text
+from urlrules.pages.tree import BLOCKS, collapse
 
 # The parser lets no NUL into a text node, so a page cannot imitate these marks.
 _LINE, _CELL, _VERBATIM = "\0n", "\0t", "\0v"
+_EDGES = BLOCKS | {"img"}
 
 
 def plain_text(root: LexborNode) -> str:
     """The text of an element. This spoils the tree for any other use."""
     if root.tag == "pre":
-        return verbatim_text(root)
-    blocks = [(node, tag) for node in root.traverse() if (tag := node.tag) in BLOCKS]
+        return code_text(root)
+    blocks = [(node, tag) for node in root.traverse() if (tag := node.tag) in _EDGES]
     verbatim = []
     for node, tag in blocks:
         if tag == "pre":
             if node.parent is not None:
-                verbatim.append(verbatim_text(node))
+                verbatim.append(code_text(node))
                 node.insert_before(_VERBATIM)
                 node.decompose()
         elif tag in ("td", "th"):
             node.insert_before(_CELL)
+        elif tag == "img":
+            node.insert_before(" ")
         elif node.parent is not None:
             node.insert_before(_LINE)
             node.insert_after(_LINE)
@@ -31,11 +35,3 @@ def plain_text(root: LexborNode) -> str:
         lines += map(str.strip, flow.split(_LINE))
         lines.append(code)
     return "\n".join(filter(None, lines))
-
-
-def verbatim_text(pre: LexborNode) -> str:
-    """The text of a `<pre>`, where `<br>` and blocks start new lines."""
-    if pre.css_first("br,div,p,li,tr") is not None:
-        for node in [node for node in walk(pre, ()) if node.tag in BLOCKS]:
-            node.insert_after("\n")
-    return pre.text().strip("\n").rstrip()
