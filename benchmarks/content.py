@@ -44,16 +44,18 @@ SITES = {
         "apache2-doc", "doc/apache2-doc/manual/en", "#page-content", "#quickview, .toplang"
     ),
     "debian-reference": Site("debian-reference-en", "debian-reference", DOCBOOK),
-    "node": Site("nodejs-doc", "doc/nodejs/api", "#apicontent", tuned_on=False),
+    "node": Site("nodejs-doc", "doc/nodejs/api", "#apicontent"),
     "handbook": Site(
-        "debian-handbook",
-        "doc/debian-handbook/html/en-US",
-        "body > div:not(#banner)",
-        tuned_on=False,
+        "debian-handbook", "doc/debian-handbook/html/en-US", "body > div:not(#banner)"
     ),
+    "eigen": Site("libeigen3-doc", "doc/libeigen3-dev/html", "div.headertitle, div.contents"),
     "mkdocs": Site("mkdocs-doc", "doc/mkdocs/html", "div.col-md-9", tuned_on=False),
-    "eigen": Site(
-        "libeigen3-doc", "doc/libeigen3-dev/html", "div.headertitle, div.contents", tuned_on=False
+    "glib": Site("libglib2.0-doc", "gtk-doc/html/glib", "body > div:not(.footer)", tuned_on=False),
+    "gnuplot": Site(
+        "gnuplot-doc", "doc/gnuplot/htmldocs", "body", "div.navigation, address", tuned_on=False
+    ),
+    "maxima": Site(
+        "maxima-doc", "doc/maxima-doc/html", "body", "div.header, div.nav-panel", tuned_on=False
     ),
 }
 

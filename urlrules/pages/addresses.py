@@ -33,4 +33,6 @@ class Addresses:
             url = can_ada.parse(address) if self._base is None else self._base + address
         except ValueError:
             return None
-        return None if url.protocol in ("data:", "javascript:", "vbscript:") else str(url)
+        return (
+            None if (href := url.href).startswith(("data:", "javascript:", "vbscript:")) else href
+        )

@@ -16,7 +16,8 @@ _NO_LANGUAGE = ("default", "none", "text", "plaintext", "rouge")
 
 def code_text(pre: LexborNode) -> str:
     """The text with its whitespace. A `<br>` ends a line, and so do the edges of blocks."""
-    if pre.css_first("br,div,p,li,tr") is None:
+    # Most blocks hold only a highlighter's inline tags, so the search finds the block alone.
+    if len(pre.css(":not(span,code,a,em,b)")) == 1:
         return pre.text().strip("\n").rstrip()
     pieces = ["\n"]
     for node, opening in edges(pre):

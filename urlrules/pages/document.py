@@ -125,6 +125,8 @@ def _link_text(link: LexborNode) -> str:
         return collapse(child.text())
     pieces, alts = [], []
     for node in walk(link, _CODE | {"a"}):
+        if (previous := node.prev) is not None and previous.tag in BLOCKS:
+            pieces.append(" ")
         if node.tag == "img":
             alts.append(node.attrs.sget("alt"))
         pieces.append(node.text_content or (" " if node.tag in BLOCKS else ""))

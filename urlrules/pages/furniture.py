@@ -4,6 +4,7 @@ A name alone removes little: the element must also look the part. In doubt, it s
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -13,13 +14,14 @@ from urlrules.pages.names import TAGS, Part, part_of
 from urlrules.pages.tree import HEADINGS, collapse, outermost, remove, walk, words
 
 # Sizes count characters other than whitespace.
+_WORD = 12
 _SENTENCE = 80
 _PARAGRAPH = 250
 _ARTICLE = 1500
 _MOSTLY_LINKS = 0.5
 _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
 
-_CONTAINERS = frozenset(TAGS) | words("div section ul ol menu form table center")
+_CONTAINERS = frozenset(TAGS) | words("div section ul ol menu form table center details")
 _WRAPPERS = words("tbody tr td font")
 _TEXT = HEADINGS | {"p", "pre"}
 _IN_PAGE_LINK = 'a[href^="#"]:not([href="#"])'
@@ -31,11 +33,11 @@ def main_content(body: LexborNode, title: str | None) -> LexborNode:
     mains = outermost(body, "main,[role=main]")
     main = mains[0] if len(mains) == 1 else None
     if main is None or not _at_least(main, _PARAGRAPH):
-        _Sweep(body, in_main=False).run()
+        _Sweep(body, title, in_main=False).run()
         if main is None or _size(main) * 2 < _size(body):
             return body
     else:
-        _Sweep(main, in_main=True).run()
+        _Sweep(main, title, in_main=True).run()
     _adopt_headline(main, body, title)
     return main
 
@@ -103,55 +105,73 @@ class _Measure(NamedTuple):
         return self.links > 0 and self.linked >= self.size * _MOSTLY_LINKS
 
 
+@dataclass(slots=True)
+class _Place:
+    """An open container: the children still to come, and what is known about them."""
+
+    children: Iterator[LexborNode]
+    in_article: bool
+    in_header: bool = False
+    doubts: int = 0
+    content: LexborNode | None = None
+    """The child, if one was met, that is named as the content."""
+
+
 class _Sweep:
     """One pass over the containers of a page, in document order."""
 
-    def __init__(self, root: LexborNode, in_main: bool) -> None:
+    def __init__(self, root: LexborNode, title: str | None, in_main: bool) -> None:
         self._root = root
+        self._title = title or ""
         self._in_main = in_main
         self._begun = in_main  # Whether a heading or a sentence has been kept.
         self._furniture: list[tuple[LexborNode, Part]] = []
 
     def run(self) -> None:
-        # For each open container: its children to come, whether it lies in an article, the
-        # doubts around it, and the child, if one was met, that is named as the content.
-        stack: list[tuple[Iterator[LexborNode], bool, int, LexborNode | None]]
-        stack = [(self._root.iter(), self._in_main, 0, None)]
-        while stack:
-            children, in_article, doubts, content = stack.pop()
-            for node in children:
-                tag = node.tag or ""
-                part, doubted = Part.UNKNOWN, False
-                if tag in _CONTAINERS:
-                    part, declared = part_of(node, tag)
-                    at_edge = not in_article and (not self._begun or content is not None)
-                    doubted = part > Part.CONTENT or (at_edge and part is Part.UNKNOWN)
-                    if doubted and doubts < _MAX_DOUBTS:
-                        if self._is_furniture(node, part, declared, in_article, content):
-                            self._furniture.append((node, part))
-                            continue
-                    elif part is Part.CONTENT and not in_article:
-                        content = node
-                elif not _is_wrapper(node, tag):
-                    if not self._begun:
-                        self._begun = tag in HEADINGS or _at_least(node, _SENTENCE)
-                    continue
-                stack.append((children, in_article, doubts, content))
-                inside = in_article or tag in ("article", "main")
-                stack.append((node.iter(), inside, doubts + doubted, None))
-                break
+        places = [_Place(self._root.iter(), self._in_main)]
+        while places:
+            for node in places[-1].children:
+                if inner := self._visit(node, places[-1]):
+                    places.append(inner)
+                    break
+            else:
+                places.pop()
         self._remove()
 
-    def _is_furniture(
-        self,
-        node: LexborNode,
-        part: Part,
-        declared: bool,
-        in_article: bool,
-        content: LexborNode | None,
-    ) -> bool:
-        if part is Part.UNKNOWN or (part is Part.CONTENTS and not declared):
-            return not in_article and self._is_link_bar(node, content)
+    def _visit(self, node: LexborNode, place: _Place) -> _Place | None:
+        """Judge one element. Return it as a place if there may be furniture inside."""
+        tag = node.tag or ""
+        if tag not in _CONTAINERS:
+            if _is_wrapper(node, tag):
+                return _Place(node.iter(), place.in_article, place.in_header, place.doubts)
+            self._begun = self._begun or tag in HEADINGS or _at_least(node, _SENTENCE)
+            return None
+        part, declared = part_of(node, tag)
+        at_edge = not self._begun or place.in_header or place.content is not None
+        doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge and not place.in_article)
+        if part is Part.CONTENT:
+            place.content = node
+        elif (
+            doubted
+            and place.doubts < _MAX_DOUBTS
+            and self._is_furniture(node, part, declared, place)
+        ):
+            self._furniture.append((node, part))
+            return None
+        return _Place(
+            node.iter(),
+            place.in_article or tag in ("article", "main"),
+            place.in_header or (part is Part.HEADER and (declared or not self._begun)),
+            place.doubts + doubted,
+        )
+
+    def _is_furniture(self, node: LexborNode, part: Part, declared: bool, place: _Place) -> bool:
+        in_article = place.in_article
+        if part is Part.UNKNOWN:
+            return self._is_link_bar(node, place)
+        # A table of contents stays where it is part of the text, and goes where it is a widget.
+        if part is Part.CONTENTS and not declared and node.tag != "details":
+            return False
         if in_article and part in (Part.HEADER, Part.CONTENTS):
             return False
         if node.css_matches("main,[role=main],pre") or self._has_headline(node, part):
@@ -168,7 +188,7 @@ class _Sweep:
                 return False
             if in_article:
                 return measure.mostly_links and measure.links > 2
-            return measure.links > 0 and measure.linked * 3 >= measure.size
+            return measure.links > (2 if self._begun else 0) and measure.linked * 3 >= measure.size
         if part is Part.FOOTER:
             return measure.mostly_links if in_article else declared or measure.prose < _ARTICLE
         if declared:
@@ -177,9 +197,10 @@ class _Sweep:
             return False
         return measure.mostly_links or (measure.links > 0 and measure.prose < _PARAGRAPH)
 
-    def _is_link_bar(self, node: LexborNode, content: LexborNode | None) -> bool:
+    def _is_link_bar(self, node: LexborNode, place: _Place) -> bool:
         """Whether an element with no telling name is a few links before or after the content."""
-        if self._begun and content is None:
+        content = place.content
+        if self._begun and content is None and not place.in_header:
             return False
         if node.css_matches("h1,pre" if self._begun else f"{_ANY_HEADING},pre"):
             return False
@@ -187,6 +208,8 @@ class _Sweep:
         if not measure.mostly_links:
             self._begun |= measure.prose > _PARAGRAPH
             return False
+        if place.in_header:
+            return measure.links > 2
         if len(node.css(_IN_PAGE_LINK)) * 2 > measure.links > 2:
             self._begun = True  # A table of contents.
             return False
@@ -196,6 +219,10 @@ class _Sweep:
 
     def _has_headline(self, node: LexborNode, part: Part) -> bool:
         """Whether the page's own title is in there. A site's name usually links to its home."""
+        if part is Part.HEADER and not self._headlines:
+            texts = ((inner.text_content or "").strip() for inner in walk(node, ("a",)))
+            if any(len(text) > _WORD and text in self._title for text in texts):
+                return True
         headings = node.css("h1,h2" if part is Part.HEADER else "h1")
         if not any(not _Measure.of(heading).mostly_links for heading in headings[:3]):
             return False
@@ -211,7 +238,8 @@ class _Sweep:
 
     def _remove(self) -> None:
         """Remove the furniture. If only headings would remain, the largest piece is the content."""
-        pieces = self._furniture
+        # Links with no name are a bar only if some content turned up beside them.
+        pieces = [piece for piece in self._furniture if self._begun or piece[1] is not Part.UNKNOWN]
         if pieces and not self._has_other_text({node.mem_id for node, _ in pieces}):
             spared = [node for node, part in pieces if part is not Part.FOOTER]
             largest = max(spared, key=_size, default=None)

@@ -10,7 +10,7 @@ from urlrules.pages.addresses import Addresses
 from urlrules.pages.codeblock import code_language, code_text
 from urlrules.pages.markdown_inline import CODE, LINK, Line
 from urlrules.pages.tables import table_rows
-from urlrules.pages.tree import BLOCKS, HEADINGS, number_in
+from urlrules.pages.tree import BLOCKS, HEADINGS, collapse, number_in
 
 MAX_INDENTS = 16
 """Lists and quotes nested deeper than this go on at this level."""
@@ -62,16 +62,19 @@ class _Writer:
 
     def _write(self, root: LexborNode) -> None:
         line = self._line
-        add, escape = line.pieces.append, syntax.escape
+        pieces, special, escape = line.pieces, syntax.may_need_escapes, syntax.escape
         entered: list[tuple[LexborNode | None, Leave | None]] = []
         node: LexborNode | None = root
-        while node is not None or entered:
+        while True:
             if node is None:
+                if not entered:
+                    return
                 node, leave = entered.pop()
                 if leave:
                     leave()
             elif (text := node.text_content) is not None:
-                add(text if line.in_code else escape(text))
+                if pieces or not text.isspace():
+                    pieces.append(escape(text) if special(text) and not line.in_code else text)
                 node = node.next
             else:
                 tag = node.tag
@@ -98,14 +101,16 @@ class _Writer:
         self._output += (gap, block) if self._output else (block,)
 
     def _end_paragraph(self) -> None:
+        if not self._line.pieces:
+            return
         if self._one_line:
             self._line.pieces.append(" ")
-        elif self._line.pieces and (text := self._line.take()) and (text := syntax.paragraph(text)):
+        elif (text := self._line.take()) and (text := syntax.paragraph(text)):
             self._emit(text)
 
     def _take_one_line(self) -> str:
         self._one_line = False
-        return self._line.take().replace(syntax.BREAK, " ")
+        return collapse(self._line.take().replace(syntax.BREAK, " "))
 
     def _enter_block(self, node: LexborNode) -> Leave:
         self._end_paragraph()
@@ -170,8 +175,9 @@ class _Writer:
     def _enter_code(self, node: LexborNode) -> Leave | None:
         # Markdown has no links in code, but it has code in links.
         child = node.first_child
-        is_link = child is not None and child.next is None and child.tag == "a"
-        leave_link = self._enter_link(child) if child is not None and is_link else None
+        if child is None or child.tag != "a" or child.next is not None:
+            return self._line.open(CODE, node)
+        leave_link = self._enter_link(child)
         leave_code = self._line.open(CODE, node)
         if not (leave_link and leave_code):
             return leave_link or leave_code

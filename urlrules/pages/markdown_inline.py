@@ -10,7 +10,7 @@ from urlrules.pages.tree import collapse
 
 CODE, LINK = "`", "["
 
-_BLANK = " \t\n\r\f\xa0" + syntax.BREAK
+_BLANK = syntax.BREAK + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _LONGEST_JOIN = 1000
 
 
@@ -33,14 +33,17 @@ class Line:
 
     def open(self, mark: str, node: LexborNode, url: str = "") -> Callable[[], None] | None:
         """Start a span and return what ends it, unless it would change nothing."""
-        if self.in_code or (self._spans and any(span.mark == mark for span in self._spans)):
+        if self.in_code:
             return None
+        for outer in self._spans:
+            if outer.mark == mark:
+                return None
         pieces = self.pieces
         span = _Span(mark, node, url, len(pieces))
         last_mark, text, written = self._last
         # Two spans of a kind that touch become one: their marks would run together.
         own_from = self._spans[-1].start if self._spans else 0
-        if mark == last_mark != LINK and len(pieces) > own_from and pieces[-1] is written:
+        if len(pieces) > own_from and pieces[-1] is written and mark == last_mark != LINK:
             pieces[-1] = text
             span.start -= 1
         self._spans.append(span)
@@ -65,7 +68,7 @@ class Line:
     def _wrap(self, span: _Span) -> None:
         pieces, mark = self.pieces, span.mark
         whole = "".join(pieces[span.start :])
-        text = whole.strip().strip(_BLANK)
+        text = whole.strip(_BLANK)
         if not text:
             return
         before, _, after = whole.partition(text)

@@ -5,18 +5,25 @@ import re
 BREAK = "\0"
 """Stands for `<br>` in a paragraph's text. The parser lets no NUL into a text node."""
 
-_MAYBE_SPECIAL = re.compile(r"[\\*`\[\]<_&~]")
-_SPECIAL = re.compile(r"[\\*`\[\]~]|<(?!\s)|&(?=#?\w+;)|_(?:(?<![^\W_]_)|(?![^\W_]))")
+may_need_escapes = re.compile(r"[\\*`\[\]<_&~]").search
+"""A quick test that most text fails, so that it can skip `escape`."""
+
+_SPECIAL = re.compile(
+    r"""[\\*`\[\]~<&_]
+    (?: (?<=[^<&_]) | (?<=<)(?!\s) | (?<=&)(?=\#?\w+;|\#?\w*$)
+      | (?<=_)(?:(?<![^\W_]_)|(?![^\W_])) )""",
+    re.VERBOSE,
+)
 _BLOCK_START = re.compile(
     r"(?:[0-9]{1,9}(?=[.)](?: |$))|(?=[>=]|[-+](?: |$)|--|#+(?: |$)|[-:| ]+$))"
 )
 _BACKTICKS = re.compile(r"`+")
-_URL_SPECIAL = re.compile(r"[()\\<>]|&(?=#?\w+;)")
+_URL_SPECIAL = re.compile(r"[()\\<>&](?:(?<!&)|(?=#?\w+;))")
 
 
 def escape(text: str) -> str:
     """Text that reads as itself in the middle of a line."""
-    return _SPECIAL.sub(_backslashed, text) if _MAYBE_SPECIAL.search(text) else text
+    return _SPECIAL.sub(_backslashed, text)
 
 
 def _backslashed(match: re.Match[str]) -> str:

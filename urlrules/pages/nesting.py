@@ -15,7 +15,9 @@ MAX_STEPS = 1_000_000_000
 """Open elements that the parser may look at, summed over all tags."""
 MAX_COPIES = 1_000_000
 """Copies of unclosed formatting elements that the parser may make."""
+MAX_ATTRIBUTES = 10_000
 
+_LONG_TAG = 16_384
 _FEW_TAGS = 3_000  # However they are arranged, this many parse in well under a second.
 
 
@@ -25,15 +27,16 @@ def _names(names: str) -> frozenset[bytes]:
 
 _FORMATTING = _names("b big code em font i nobr s small strike strong tt u")
 _MOVABLE = _FORMATTING | {b"a"}
+# A form holds no other form, and its end tag ends nothing inside it.
 _NEVER_OPEN = _names(
-    "area base basefont bgsound body br col embed frame head hr html image img input keygen link"
-    " meta param source track wbr"
+    "area base basefont bgsound body br col embed form frame head hr html image img input keygen"
+    " link meta param source track wbr"
 )
 _CELLS = _names("applet caption marquee object td template th")
 _TABLE_PARTS = _names("caption colgroup table tbody td tfoot th thead tr")
 _BLOCKS = _names(
     "address article aside blockquote center dd details dir div dl dt fieldset figcaption figure"
-    " footer form h1 h2 h3 h4 h5 h6 header hgroup li listing main menu nav ol p pre section"
+    " footer h1 h2 h3 h4 h5 h6 header hgroup li listing main menu nav ol p pre section"
     " summary ul"
 )
 # The fences: kinds of element that a search down the stack does not pass.
@@ -64,7 +67,7 @@ _ENDS = {
     for name in _names(names)
 }
 
-_PLAIN_ATTRIBUTES = rb"""[^<>"']*+(?>(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']*+){0,50})"""
+_PLAIN_ATTRIBUTES = rb"""[^<>"']{0,99}+(?>(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']{0,99}+){0,50})"""
 
 
 def _balanced(levels: int, least: int) -> bytes:
@@ -79,10 +82,11 @@ _TOKEN = re.compile(
        | <(script|style|textarea|title|xmp)(?=[\s>]) .*? (?:</\1[^<]*+|\Z)
        | (?P<balanced>%b)
        | <(?P<name>/?[a-z][^\s/>]*+)
-         (?P<attributes>[^>=]*+(?>(?:=\s*+(?:"[^"]*+"?|'[^']*+'?)?[^>=]*+){0,1000})) [^<]*+"""
+         (?P<attributes>[^>=]*+(?>(?:=\s*+(?:"[^"]*+"?|'[^']*+'?)?[^>=]*+)*)) [^<]*+"""
     % _balanced(4, 1),
     re.DOTALL | re.VERBOSE,
 )
+_ATTRIBUTE = re.compile(rb"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
 _FORMATTING_TAG = re.compile(
     rb"<(?=[bcefinstu])(?:%b)[\s/]%b>?" % (b"|".join(sorted(_FORMATTING)), _PLAIN_ATTRIBUTES),
     re.IGNORECASE,
@@ -91,18 +95,26 @@ _FORMATTING_TAG = re.compile(
 
 def check_nesting(html: bytes) -> None:
     """Raise TooLarge if the page is nested too deeply to parse in a few seconds."""
-    if len(html) <= _FEW_TAGS * len("<p>"):
-        return
+    if len(html) > _FEW_TAGS * len("<p>") and (_may_be_deep(html) or _may_have_long_tag(html)):
+        _OpenElements().read(html.lower())
+
+
+def _may_be_deep(html: bytes) -> bool:
     tags = html.count(b"<")
     if tags <= _FEW_TAGS:
-        return
+        return False
     opened = tags if tags <= MAX_DEPTH else tags - html.count(b"</")
-    if (
+    return (
         opened > MAX_DEPTH
         or opened * tags > MAX_STEPS
         or _kinds_of_formatting(html) * tags > MAX_COPIES
-    ):
-        _OpenElements().read(html.lower())
+    )
+
+
+def _may_have_long_tag(html: bytes) -> bool:
+    """The parser compares each attribute of a tag with all before it."""
+    ends = range(_LONG_TAG, len(html), _LONG_TAG)
+    return any(html.find(b">", end - _LONG_TAG, end) < 0 for end in ends)
 
 
 def _kinds_of_formatting(html: bytes) -> int:
@@ -145,12 +157,20 @@ class _OpenElements:
         places = self._places
         # A link starts no search of the stack.
         self._steps += len(self._stack) if name != b"a" else 0
+        if len(attributes) > _LONG_TAG and len(_ATTRIBUTE.findall(attributes)) > MAX_ATTRIBUTES:
+            raise TooLarge(f"the page has a tag with more than {MAX_ATTRIBUTES:,} attributes")
         if name in _NEVER_OPEN:
             return
+        # In SVG and MathML, tags can close themselves and none ends another, until HTML resumes.
+        fence_at = places[_SCOPE][-1]
+        foreign = places[b"svg"][-1] > fence_at or places[b"math"][-1] > fence_at
         if name in _BLOCKS or name == b"table":
-            for ended_by_block in (b"svg", b"math", b"p"):
-                self._close(ended_by_block, _SCOPE)
-        if max(places[b"svg"][-1], places[b"math"][-1]) > places[_SCOPE][-1]:
+            if foreign:
+                self._close(b"svg", _SCOPE)
+                self._close(b"math", _SCOPE)
+                foreign = False
+            self._close(b"p", _SCOPE)
+        if foreign:
             if attributes.endswith(b"/"):
                 return
         elif name in _ENDS:

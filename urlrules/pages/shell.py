@@ -24,8 +24,8 @@ _CONTENT_NAME = re.compile(r"(?:main|page)?[-_]?(?:content|main|view|container)"
 _MOUNT_ATTRIBUTES = frozenset({"ng-app", "ng-view", "ui-view", "v-cloak", "data-reactroot"})
 _LOADING = re.compile(r"\W*(?:loading|please wait)\b.{0,30}", re.IGNORECASE)
 _NOTICE = re.compile(
-    r"(?:enabl|activat|turn on|requir|need|without|support).{0,40}javascript"
-    r"|javascript.{0,40}(?:enabl|disabl|activ|aktiv|requir|turned o|must be|not available)",
+    r"\b(?:enable|activate|turn on|requires|needs?|work(?: \w+)? without) javascript"
+    r"|javascript (?:is |must be |needs to be )(?:required|disabled|enabled|turned o|not )",
     re.IGNORECASE,
 )
 _WRITES_PAGE = re.compile(r"innerHTML|document\.write|\.append(?:Child)?\(|\.html\(|\.render\(")
@@ -54,7 +54,7 @@ def is_shell(tree: LexborHTMLParser) -> bool:
         return True
     if text:
         return False
-    if any(_NOTICE.search(collapse(notice.text())) for notice in tree.tags("noscript")):
+    if any("javascript" in notice.text().lower() for notice in tree.tags("noscript")):
         return True
     return bare and (
         body.css_first("a[href]") is None

@@ -19,12 +19,16 @@ __all__ = ["Listing", "NotASitemap", "TooLarge", "read_sitemap"]
 _PREFIX = r"(?:([\w.-]{1,40}+):)?"
 _ROOT = re.compile(rf"<{_PREFIX}(urlset|sitemapindex|rss|rdf|feed|html)(?=[\s/>])", re.IGNORECASE)
 _URL_LINE = re.compile(r"^[ \t]*+((?:https?:/)?/[^\s<>][^\t\n<>]*+)(?=[\t\n])", re.I | re.M)
+_FULL_URL_LINE = re.compile(r"^[ \t]*+https?://", re.IGNORECASE | re.MULTILINE)
 _HIDING = re.compile(r"<!--|<!\[CDATA\[")
 _REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6}));")
 _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
-_ATTRIBUTE = re.compile(r"""\s(href|rel|ispermalink)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.I)
+_ATTRIBUTE = re.compile(r"""\s(href|rel)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.I)
+# The first form is the usual start of an entry, taken in one step for speed.
 _SITEMAP_TAG = re.compile(
-    rf"<{_PREFIX}(url|loc|lastmod|sitemap|/?image|/?video)(?:\s[^<>]*+)?>([^<]*+)", re.IGNORECASE
+    r"<(?:url>\s*+<loc>([^<]++)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>)?"
+    r"(?:\s*+<changefreq>[^<]*+</changefreq>)?(?:\s*+<priority>[^<]*+</priority>)?(?:\s*+</url>)?"
+    rf"|{_PREFIX}(?i:(url|loc|lastmod|sitemap|/?image|/?video))(?:\s[^<>]*+)?>([^<]*+))"
 )
 _FEED_TAG = re.compile(
     rf"<(/?){_PREFIX}(item|entry|source|link|guid|updated|published|pubdate|date)"
@@ -47,15 +51,13 @@ def read_sitemap(body: bytes, limit: int) -> Iterator[Listing]:
     Raises NotASitemap before the first entry, or TooLarge after those in the first `limit` bytes.
     """
     head, texts = _peek(codecs.iterdecode(inflate(body, limit), "utf-8", "replace"))
-    if "<" not in head[:1] and _URL_LINE.match(head + "\n") and not _ROOT.search(head):
-        return (yield from _read_list(texts))
     root = _ROOT.search("".join(_plain(iter([head]))))
     kind = root[2].lower() if root else None
     if kind in ("urlset", "sitemapindex"):
         yield from _read_urlset(_cut(_plain(texts), "<"), kind == "sitemapindex")
     elif kind in ("rss", "rdf", "feed"):
         yield from _read_feed(_cut(_plain(texts), "<"))
-    elif "<" not in head and re.search(r"^\s?https?://", head, re.IGNORECASE | re.MULTILINE):
+    elif not kind and not head.startswith("<") and _FULL_URL_LINE.search(head):
         yield from _read_list(texts)
     else:
         raise NotASitemap("it is an HTML page" if kind else "it is no sitemap, feed or URL list")
@@ -68,7 +70,7 @@ def _peek(texts: Iterator[str]) -> tuple[str, Iterator[str]]:
         while len(head) < CHUNK and (text := next(texts, None)) is not None:
             head = (head + text).lstrip(" \t\r\n\0\ufeff")
     except TooLarge as error:
-        if not _ROOT.search(head) and not _URL_LINE.match(head):
+        if not _ROOT.search(head) and not _FULL_URL_LINE.search(head):
             raise
         texts = _raising(error)
     return head, chain([head], texts)
@@ -137,26 +139,24 @@ def _read_urlset(pieces: Iterator[str], is_sitemap: bool) -> Iterator[Listing]:
     url, lastmod, own_prefix, in_media = "", None, "", False
     try:
         for piece in pieces:
-            for prefix, name, text in _SITEMAP_TAG.findall(piece):
-                if prefix and prefix != own_prefix and name.lower() not in ("url", "sitemap"):
+            for location, date, prefix, name, text in _SITEMAP_TAG.findall(piece):
+                name = name.lower() or "url"
+                if name in ("url", "sitemap"):
+                    if url:
+                        yield Listing(url, lastmod, is_sitemap)
+                    url, lastmod = _value(location), date.strip() or None
+                    own_prefix, in_media, is_sitemap = prefix, False, name == "sitemap"
+                elif prefix and prefix != own_prefix:
                     continue
-                name = name.lower()
-                if name == "loc":
-                    if in_media:
-                        continue
+                elif name == "lastmod":
+                    lastmod = text.strip() or None
+                elif name != "loc":
+                    in_media = not name.startswith("/")
+                elif not in_media:
                     if url:
                         yield Listing(url, lastmod, is_sitemap)
                         lastmod = None
                     url = _value(text)
-                elif name == "lastmod":
-                    lastmod = text.strip() or None
-                elif name in ("url", "sitemap"):
-                    if url:
-                        yield Listing(url, lastmod, is_sitemap)
-                    url, lastmod, own_prefix, in_media = "", None, prefix, False
-                    is_sitemap = name == "sitemap"
-                else:
-                    in_media = not name.startswith("/")
     except TooLarge:
         if url:
             yield Listing(url, lastmod, is_sitemap)
