@@ -8,7 +8,7 @@ from itertools import islice
 from urlrules.outcome import Row
 from urlrules.report import variants
 from urlrules.report.summary import counted
-from urlrules.report.tally import INCLUDE_LISTS, Tally
+from urlrules.report.tally import Tally
 from urlrules.report.trials import Trial, run_trials
 from urlrules.rules import Rule, Rules
 
@@ -30,7 +30,7 @@ class _Guess:
 
     trial: Trial
     words: Callable[[str], str]
-    noun: str = "URL"
+    noun: str
 
     def hint(self) -> str:
         trial = self.trial
@@ -51,20 +51,20 @@ def find_hints(
         return []  # Nothing was read, so the URLs say nothing about the rules or the site.
 
     guesser = _Guesser(rules, tally, ignore_case, bool(sitemap_found))
-    ordered = sorted(rules.rules, key=lambda rule: rule.list not in INCLUDE_LISTS)
+    ordered = sorted(rules.rules, key=lambda rule: rule.excludes)
     with_guesses = ((rule, own) for rule in ordered if (own := list(guesser.guesses(rule))))
     guesses = list(islice(with_guesses, _RULES_EXAMINED))
     run_trials([guess.trial for _, own in guesses for guess in own], rows, rules.rules)
 
-    hints: dict[int, str] = {}
+    hints: dict[Rule, str] = {}
     for rule, own in guesses:
         if proven := next((guess for guess in own if guess.trial.count), None):
-            hints[id(rule)] = proven.hint()
+            hints[rule] = proven.hint()
     idle = []
     for rule in ordered:
-        if rule.list in INCLUDE_LISTS and id(rule) not in hints and tally.is_idle(rule):
+        if not rule.excludes and rule not in hints and tally.is_idle(rule):
             if hint := _overruled(rule, tally.overruled(rule)):
-                hints[id(rule)] = hint
+                hints[rule] = hint
             else:
                 idle.append(rule)
 
@@ -82,12 +82,12 @@ class _Guesser:
         self._ignore_case = ignore_case
         self._has_sitemap = has_sitemap
         self._origins = heapq.nlargest(_ORIGINS_TRIED, tally.origins, tally.origins.__getitem__)
-        includes = [rule for rule in rules.rules if rule.list in INCLUDE_LISTS]
+        includes = [rule for rule in rules.rules if not rule.excludes]
         self._only_include = includes[0] if len(includes) == 1 else None
 
     def guesses(self, rule: Rule) -> Iterator[_Guess]:
         """Yield what may be wrong with ``rule``, the likeliest first."""
-        noun = "skipped URL" if rule.list in INCLUDE_LISTS else "kept page"
+        noun = "kept page" if rule.excludes else "more URL"
         for text in variants.deeper(rule):
             yield self._wider(rule, text, "has a '*' that matches one level only", noun)
         # Among several exact URLs, one with pages under it is no surprise.
@@ -107,11 +107,11 @@ class _Guesser:
                 )
 
     def _causes(self, rule: Rule, noun: str) -> Iterator[_Guess]:
-        if not self._ignore_case:
+        if rule.group == "url" and not self._ignore_case:
             yield _Guess(
                 Trial(rule, rule.text, ignore_case=True),
                 lambda found: (
-                    f"matched nothing: the letter case differs. With 'ignore_case' it takes {found}."
+                    f"matched nothing: letter case differs. With 'ignore_case' it takes {found}."
                 ),
                 noun,
             )

@@ -10,6 +10,11 @@ const [tree, rows, panel, search, verdict, found] = [
 const data = JSON.parse(document.getElementById("data").textContent);
 const nodes = readNodes();
 
+// The first host is open, and so is each directory that holds all the URLs of the one above it.
+const openAtFirst = nodes.findIndex(
+  (node, i) => node.level !== i || String(node.counts) !== String(nodes[0].counts),
+);
+
 let visible = [];
 let selected = null;
 
@@ -56,7 +61,7 @@ function applyFilter() {
   let matches = 0;
   for (const node of nodes) {
     node.shown = !filtering;
-    node.open = node.index === 0;
+    node.open = node.index < openAtFirst;
     if (!filtering || !node.outcome) continue;
     if (verdict.value && node.outcome[0] !== verdict.value) continue;
     node.searchText ??= (node.url.includes("%") ? `${node.url} ${readable(node.url)}` : node.url)

@@ -161,12 +161,12 @@ def _tree_data(nodes: Sequence[Node], summary: Summary) -> dict[str, object]:
         if node.is_directory:
             entry.append((node.kept, node.skipped, node.failed))
         packed.append(entry)
-    includes = [rule for rule, _ in summary.hits if rule.list == "include"]
+    groups = {rule.group for rule, _ in summary.hits if rule.list == "include"}
     return {
         "nodes": packed,
         "shared": list(shared),
-        "hasIncludes": bool(includes),
-        "hasIncludeGroups": any(r.kind in ("server", "dir", "file", "link") for r in includes),
+        "hasIncludes": "url" in groups,
+        "hasIncludeGroups": bool(groups - {"url", "ext"}),
     }
 
 

@@ -3,17 +3,13 @@
 import re
 
 _PLAIN = re.compile(r"[a-z]+://[\w.:%~/@=-]*", re.ASCII)
-_LIST_SYNTAX = re.compile(r"[,()\[\]{}\\]")
-_REGEX_SYNTAX = re.compile(r"[.*+?^$|]")
 
 
 def rule_for(url: str, is_directory: bool) -> str:
     """Return a rule that means the same in any list, and in a file, an argument or a setting."""
-    if _LIST_SYNTAX.search(url):
-        # These signs split or join the entries of a list typed as one string. A regex can do
-        # without them.
-        literal = _LIST_SYNTAX.sub(lambda sign: rf"\x{ord(sign[0]):02x}", url)
-        literal = _REGEX_SYNTAX.sub(r"\\\g<0>", literal)
+    if "," in url:
+        # A list in one string needs '\,' and a rules file a bare ','. A regex can do without both.
+        literal = re.escape(url).replace(",", r"\x2c")
         return f"re:^{literal}{'' if is_directory else '$'}"
     if not is_directory:
         return f"exact:{url}"

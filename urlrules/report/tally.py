@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from urlrules.outcome import Row
 from urlrules.rules import Rule, Rules
 
-INCLUDE_LISTS = ("include", "index_include")
-
 _ELSEWHERE = frozenset({"malformed", "scheme", "off-site"})
 _OVERRULING = frozenset({"off-site", "extension", "excluded"})
 _MAX_ORIGINS = 1000
@@ -23,8 +21,9 @@ class Tally:
         """How many rows within the crawl's scope have each ``scheme://host``."""
         self.unfollowed = 0
         """How many links were not fetched for want of an include."""
-        self._hits: dict[tuple[str, str], int] = defaultdict(int)
-        self._refused: dict[tuple[str, str], Row | None] = {}
+        # By id(rule): hashing a rule for each hit would cost as much as matching it.
+        self._hits: dict[int, int] = defaultdict(int)
+        self._refused: dict[int, Row | None] = {}
 
         has_rules = bool(rules.rules)
         for row in rows:
@@ -39,7 +38,7 @@ class Tally:
     def _match(self, row: Row, rules: Rules) -> None:
         url, reason = row.url, row.reason
         for rule in rules.matching(url, row.link_text):
-            key = rule.list, rule.text
+            key = id(rule)
             self._hits[key] += 1
             if reason not in _OVERRULING:
                 self._refused[key] = None
@@ -54,8 +53,8 @@ class Tally:
 
     def hits(self, rule: Rule) -> int | None:
         """Count the URLs that ``rule`` matches; ``None`` where the rows cannot tell."""
-        matched = self._hits.get((rule.list, rule.text), 0)
-        if rule.list in INCLUDE_LISTS:
+        matched = self._hits.get(id(rule), 0)
+        if not rule.excludes:
             return None if rule.kind == "type" else matched
         # An exclude may have acted on what a row lacks: a media type, a stripped parameter.
         reasons = ("excluded", "content-type") if rule.list == "exclude" else ("not-indexed",)
@@ -63,13 +62,13 @@ class Tally:
 
     def overruled(self, rule: Rule) -> Row | None:
         """Return one of the rule's hits if every one of them was refused at an earlier stage."""
-        return self._refused.get((rule.list, rule.text))
+        return self._refused.get(id(rule))
 
     def is_idle(self, rule: Rule) -> bool:
         """Tell whether ``rule`` is known to have matched no URL that was left for it to decide."""
         if rule.kind == "type":
             return False
         row = self.overruled(rule)
-        if row and (rule.list in INCLUDE_LISTS or row.reason != "excluded"):
+        if row and not (rule.excludes and row.reason == "excluded"):
             return True
         return not self.hits(rule)

@@ -15,7 +15,6 @@ MAX_LEVELS = 40
 """Below this many directories, the rest of a path is one name."""
 
 _PARTS = re.compile(r"([a-z][a-z0-9+.-]*://[^/?#]+/)([^?#]*)")
-_by_url = attrgetter("url")
 
 
 @dataclass(slots=True)
@@ -49,7 +48,7 @@ def build_tree(rows: Iterable[Row]) -> list[Node]:
     others = [Node(0, OTHER_LINKS, True)]
     trail: list[Node] = []
     # Sorted URLs that share a directory are neighbours, so only the current trail is ever open.
-    for row in sorted(rows, key=_by_url):
+    for row in sorted(rows, key=_directories_first):
         parts = _PARTS.match(row.url) if row.reason != "malformed" else None
         if parts is None:
             others[0].count(row)
@@ -74,9 +73,14 @@ def build_tree(rows: Iterable[Row]) -> list[Node]:
     return [node for nodes in hosts for node in nodes]
 
 
+def _directories_first(row: Row) -> str:
+    cut = row.url.partition("?")[0].rfind("/") + 1
+    return f"{row.url[:cut]}\xff{row.url[cut:]}"  # URLs are ASCII, and this sorts after it.
+
+
 def list_lines(rows: Iterable[Row]) -> Iterator[str]:
     """Yield a line for each URL, sorted: the verdict, the URL, and the deciding rule if any."""
-    for row in sorted(rows, key=_by_url):
+    for row in sorted(rows, key=attrgetter("url")):
         yield printable(f"{row.reason or 'kept':<13}  {row.url}  {row.rule or ''}".rstrip(" "))
 
 
@@ -88,7 +92,7 @@ def tree_lines(rows: Iterable[Row], levels: int | None = None) -> Iterator[str]:
         line = "  " * node.level + node.name
         if row := node.row:
             line += f"  [{row.reason or 'kept'}{f': {row.rule}' if row.rule else ''}]"
-        counts = {"kept": node.kept, "skipped": node.skipped, "failed": node.failed}
-        if sum(counts.values()) > bool(row):
+        if node.kept + node.skipped + node.failed > bool(row):
+            counts = {"kept": node.kept, "skipped": node.skipped, "failed": node.failed}
             line += f"  ({', '.join(f'{n:,} {word}' for word, n in counts.items() if n)})"
         yield printable(line)

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from urlrules.outcome import Row
-from urlrules.report.tally import INCLUDE_LISTS
 from urlrules.rules import Rule, RuleError, Rules
+
+_INDEXING_LISTS = ("include", "index_include", "index_exclude")
 
 
 @dataclass
@@ -21,61 +23,61 @@ class Trial:
     example: str = ""
     """The shortest of those URLs."""
 
+    def add(self, url: str) -> None:
+        if not self.count or (len(url), url) < (len(self.example), self.example):
+            self.example = url
+        self.count += 1
+
 
 def run_trials(
     trials: Sequence[Trial], rows: Callable[[], Iterable[Row]], rules: Sequence[Rule]
 ) -> None:
     """Fill in the count and example of each trial. One that is no valid rule finds nothing."""
-    batches: dict[bool, dict[tuple[str, str], list[_Judge]]] = defaultdict(dict)
+    batches: dict[bool, dict[tuple[str, str], list[Trial]]] = defaultdict(dict)
     for trial in trials:
+        entry = trial.rule.list, trial.text
         try:
-            _compile([(trial.rule.list, trial.text)], trial.ignore_case)
+            _compile([entry], trial.ignore_case)
         except RuleError:
             continue
-        judges = batches[trial.ignore_case].setdefault((trial.rule.list, trial.text), [])
-        judges.append(_Judge(trial, rules))
+        batches[trial.ignore_case].setdefault(entry, []).append(trial)
     if not batches:
         return
-    reasons = {_reason_at_stake(trial.rule) for trial in trials}
-    matchers = [(_compile(batch, ignore_case), batch) for ignore_case, batch in batches.items()]
-    for row in rows():
-        if row.reason in reasons:
-            for matcher, batch in matchers:
-                for hit in matcher.matching(row.url, row.link_text):
-                    for judge in batch[hit.list, hit.text]:
-                        judge.consider(row)
 
+    @cache
+    def without_group(name: str, group: str, ignore_case: bool) -> Rules | None:
+        """The rules that can still refuse a URL once one group of includes is satisfied."""
+        lists = ("include",) if name == "include" and group != "ext" else _INDEXING_LISTS
+        rest = [r for r in rules if r.list in lists and (r.list, r.group) != (name, group)]
+        return _compile([(r.list, r.text) for r in rest], ignore_case) if rest else None
 
-class _Judge:
-    """Decides whether a URL that a trial's rule matches would really end otherwise."""
-
-    def __init__(self, trial: Trial, rules: Sequence[Rule]) -> None:
+    def changes(trial: Trial, row: Row) -> bool:
         rule = trial.rule
-        self._trial = trial
-        self._reason = _reason_at_stake(rule)
-        # An include is not enough while another group of includes refuses the URL.
-        others = [
-            (other.list, other.text)
-            for other in rules
-            if other.list == rule.list and other.group != rule.group
-        ]
-        needs_others = others and rule.list in INCLUDE_LISTS
-        self._others = _compile(others, trial.ignore_case) if needs_others else None
+        if row.reason != _reason_at_stake(rule) or (trial.only and not trial.only(row)):
+            return False
+        rest = None if rule.excludes else without_group(rule.list, rule.group, trial.ignore_case)
+        return rest is None or rest.check(row.url, row.link_text).reason != row.reason
 
-    def consider(self, row: Row) -> None:
-        trial = self._trial
-        if row.reason != self._reason or (trial.only and not trial.only(row)):
-            return
-        if self._others and not self._others.check(row.url, row.link_text).indexed:
-            return
-        if not trial.count or (len(row.url), row.url) < (len(trial.example), trial.example):
-            trial.example = row.url
-        trial.count += 1
+    passes = [
+        (
+            {_reason_at_stake(trial.rule) for same in batch.values() for trial in same},
+            _compile(batch, ignore_case),
+            batch,
+        )
+        for ignore_case, batch in batches.items()
+    ]
+    for row in rows():
+        for reasons, matcher, batch in passes:
+            if row.reason in reasons:
+                for hit in matcher.matching(row.url, row.link_text):
+                    for trial in batch[hit.list, hit.text]:
+                        if changes(trial, row):
+                            trial.add(row.url)
 
 
 def _reason_at_stake(rule: Rule) -> str | None:
     """Return the reason of the rows that a wider form of ``rule`` could change."""
-    if rule.list not in INCLUDE_LISTS:
+    if rule.excludes:
         return None
     return "not-included" if rule.list == "include" and rule.kind != "ext" else "not-indexed"
 

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 
 from urlrules.rules import Rule
+from urlrules.rules.describe import KIND_NAMES
+from urlrules.rules.globs import ORIGIN
+from urlrules.rules.shapes import split_query
 
-_ORIGIN = re.compile(r"[a-z*]+://[^/?]+", re.IGNORECASE)
 _LONE_STAR = re.compile(r"(?<!\*)\*(?!\*)")
-_QUERY = re.compile(r"(?<!\?)\?(?![?/.]|$)|$")
 _REGEX_SIGNS = re.compile(r"[(|]|[.\])][*+]")
-_KIND_NAMES = {"re": "a regex", "glob": "a glob", "text": "plain text", "query": "parameters"}
 
 
 def _split(rule: Rule) -> tuple[str, str, str]:
     """Cut a rule into its typed prefix, its ``scheme://host`` and the rest."""
     prefix = "" if rule.guessed else rule.text[: rule.text.index(":") + 1]
-    body = rule.text.removeprefix(prefix)
-    origin = found[0] if (found := _ORIGIN.match(body)) else ""
+    body = rule.text.removeprefix(prefix).strip()
+    origin = found[0] if (found := ORIGIN.match(body)) else ""
     return prefix, origin, body.removeprefix(origin)
 
 
@@ -30,7 +30,7 @@ def deeper(rule: Rule) -> list[str]:
     if rule.kind != "glob":
         return []
     prefix, origin, rest = _split(rule)
-    path, *_ = _QUERY.split(rest, maxsplit=1)
+    path, _ = split_query(rest)
     pieces = _LONE_STAR.split(path)
     if len(pieces) == 1:
         return []
@@ -65,7 +65,7 @@ def respellings(rule: Rule, origins: Sequence[str]) -> Iterator[tuple[str, str]]
                 yield f"the crawl's URLs are on {other}", f"{prefix}{other}{rest}"
     if rule.guessed:
         for kind in _other_kinds(rule):
-            cause = f"it was read as {_KIND_NAMES[rule.kind]}, not as {_KIND_NAMES[kind]}"
+            cause = f"it was read as {KIND_NAMES[rule.kind]}, not as {KIND_NAMES[kind]}"
             yield cause, f"{kind}:{rule.text}"
 
 
