@@ -64,7 +64,7 @@ def test_summary_stays_short_and_adds_up_with_many_rules():
     rows = [Row(f"{SITE}/x{n}/", "excluded", f"/x{n}/") for n in range(1000)]
     lines = str(explain(lambda: rows, rules, Facts())).splitlines()
     assert len(lines) < 25
-    assert "    995  excluded      (995 more rules)" in lines
+    assert "    996  excluded      (996 more rules)" in lines
     assert lines[-1].strip() == "and 2,990 more rules, 2,000 with no match"
 
 
@@ -143,7 +143,7 @@ def test_a_pipe_and_a_link_are_written_through(tmp_path):
     pipe, link = tmp_path / "pipe", tmp_path / "link.html"
     os.mkfifo(pipe)
     link.symlink_to(tmp_path / "real.html")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
         explain(lambda: ROWS, Rules(), Facts(), skipped=pipe, report=link)
         assert len(reader.readlines()) == 6
     assert pipe.is_fifo()

@@ -107,16 +107,15 @@ class _Guesser:
                 )
 
     def _causes(self, rule: Rule, noun: str) -> Iterator[_Guess]:
+        idle = "matched only URLs refused first" if self._tally.hits(rule) else "matched nothing"
         if rule.group == "url" and not self._ignore_case:
             yield _Guess(
                 Trial(rule, rule.text, ignore_case=True),
-                lambda found: (
-                    f"matched nothing: letter case differs. With 'ignore_case' it takes {found}."
-                ),
+                lambda found: f"{idle}: letter case differs. With 'ignore_case' it takes {found}.",
                 noun,
             )
         for cause, text in variants.respellings(rule, self._origins):
-            yield self._wider(rule, text, f"matched nothing: {cause}", noun)
+            yield self._wider(rule, text, f"{idle}: {cause}", noun)
 
     def _wider(self, rule: Rule, text: str, fault: str, noun: str) -> _Guess:
         trial = Trial(rule, text, self._ignore_case)

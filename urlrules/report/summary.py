@@ -57,7 +57,7 @@ class Summary:
     def _reasons(self) -> Iterator[str]:
         for reason, total in self.by_reason.items():
             rules = self.by_rule[reason]
-            shown = rules.most_common(_RULES_PER_REASON)
+            shown = rules.most_common(_RULES_PER_REASON - (len(rules) > _RULES_PER_REASON))
             if rest := len(rules) - len(shown):
                 shown.append((f"({counted(rest, 'more rule')})", total - sum(n for _, n in shown)))
             for rule, count in shown:
