@@ -37,6 +37,7 @@ UNMATCHABLE = re.compile("[\0-\x1f\ud800-\udfff]")
 
 Ranges = Iterable[tuple[int, int]]
 
+_UNMARKED = str.maketrans("\x01\x02\x03", "//?", "\n")
 _ESCAPED = {ord(char): "\\" + char for char in r"\.+*?()|[]{}^$"}
 _ESCAPED_ANYWHERE = _ESCAPED | {ord("/"): ANY_SLASH, ord("?"): r"[?\x03]"}
 
@@ -46,7 +47,7 @@ class Clause(NamedTuple):
 
     patterns: tuple[str, ...]
     confirm: str | None = None
-    """Where RE2 can only narrow the search: the pattern for the ``regex`` package that decides."""
+    """Where RE2 can only narrow the search: what ``regex`` must find in the unmarked URL."""
     on_ascii: bool | None = None
     """The outcome of a hit in an ASCII subject, where that is known without ``confirm``."""
     repeats: int = 0
@@ -60,6 +61,11 @@ def subject(url: str) -> str:
         path, _, query = rest.partition("?")
         return f"{scheme}\x01{gap}\x01{host}\x02{path}\x03{query}\n"
     return f"{scheme}\x01{gap}\x01{host}\x02{rest}"
+
+
+def unmarked(subject: str) -> str:
+    """The readable URL from which a subject was made."""
+    return subject.translate(_UNMARKED)
 
 
 def subjects(normalized: str) -> list[str]:

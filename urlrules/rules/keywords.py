@@ -22,7 +22,7 @@ from urlrules.rules.form import (
 from urlrules.rules.sets import SET, CharSet, read_set
 from urlrules.rules.url import readable
 
-_TOKEN = re.compile(rf"{SET}|[\[*+]|[^\[*+]+")
+_TOKEN = re.compile(rf"{SET}|\*[*+]*|[\[+]|[^\[*+]+")
 _NOT_IN_A_PORT = re.compile(r"[^\d:*+^$]")
 _DEFAULT_FILE = "/default.htm"
 
@@ -81,11 +81,12 @@ def translate_link(body: str) -> list[Clause]:
 
 def translate_dir(body: str) -> list[Clause]:
     atoms, at_start, at_end = _read(body)
+    whole_url = "://" in body
     end = f"{SEGMENT_CHAR}*{PATH_END}" if at_end else REST_OF_PATH
     return _clauses(
         [
-            _up_to_slash(before, at_start, whole_url="://" in body) + end
-            for before in _before_a_slash(atoms, at_end)
+            _up_to_slash(before, at_start, whole_url) + end
+            for before in _before_a_slash(atoms, at_end, whole_url)
         ]
     )
 
@@ -118,7 +119,7 @@ def _read(body: str, *, decode: bool = True) -> _Keyword:
                 raise PatternError("its '+' has nothing before it to repeat ('[+]' is a plus sign)")
             if not atoms[-1].loop:
                 atoms.append(atoms[-1]._replace(loop=True))
-        elif token == "*":
+        elif token[0] == "*":
             atoms.append(_STAR)
         elif token[0] == "[":
             atoms.append(_Atom(read_set(token)))
@@ -153,7 +154,7 @@ def _up_to_slash(atoms: list[_Atom], at_start: bool, whole_url: bool) -> str:
     return _in_path([*atoms, _SLASH], at_start, whole_url)
 
 
-def _before_a_slash(atoms: list[_Atom], at_end: bool) -> Iterator[list[_Atom]]:
+def _before_a_slash(atoms: list[_Atom], at_end: bool, whole_url: bool) -> Iterator[list[_Atom]]:
     """Each way to spell a ``dir:`` keyword so that a slash comes next and ends it."""
     if not atoms:
         yield []
@@ -163,7 +164,7 @@ def _before_a_slash(atoms: list[_Atom], at_end: bool) -> Iterator[list[_Atom]]:
         yield atoms[: -2 if last.loop else -1]
     if last.loop or (at_end and not last.takes("/")):
         yield atoms
-    elif not at_end and last != _SLASH:
+    elif not at_end and (whole_url or last != _SLASH):  # it may end in the slashes of '://'
         yield [*atoms, _STAR]
 
 

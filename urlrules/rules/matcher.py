@@ -7,7 +7,7 @@ from typing import Any
 import re2
 
 from urlrules.rules.errors import RuleError
-from urlrules.rules.form import Clause
+from urlrules.rules.form import Clause, unmarked
 
 REGEX_SECONDS = 0.1
 TIMED_OUT = 1 << 30
@@ -19,13 +19,13 @@ _SENTINEL = r"\z"
 _BASE_MEMORY = 128 << 20
 _MEMORY_PER_CHARACTER = 100
 
-_Search = Callable[[str], list[int] | None]
+_Search = Callable[[bytes], list[int] | None]
 
 
 class Matcher:
     """Numbered rules, compiled together.
 
-    ``search(subject)`` gives the patterns found, which `rules` turns into rule numbers. Pattern 0
+    ``search`` gives the patterns found in UTF-8, which `rules` turns into rule numbers. Pattern 0
     is always found; pattern 1 is ``probe``, which lets the caller ask a question of its own in
     the same pass.
     """
@@ -58,7 +58,7 @@ class Matcher:
 
     def match(self, subject: str) -> list[int]:
         """The numbers of the rules that match, in no order and perhaps repeated."""
-        found = self.search(subject)
+        found = self.search(subject.encode())
         if found is None:
             raise RuleError(
                 "The rules ran out of memory on a URL, so it has no verdict. "
@@ -81,6 +81,13 @@ class Matcher:
                             numbers.append(number + TIMED_OUT)
         return numbers
 
+    def settled_alone(self) -> list[tuple[int, ...] | None]:
+        """For each pattern, the rules that match when no other is found; ``None`` if it depends."""
+        return [
+            None if index in self._part_of else numbers
+            for index, numbers in enumerate(self._settles)
+        ]
+
     def _confirm(self, clause: Clause, subject: str) -> bool:
         if clause.confirm is None:
             return True
@@ -91,7 +98,7 @@ class Matcher:
 
             self._compiled[clause.confirm] = regex.compile(self._flags + clause.confirm, regex.V0)
         search = self._compiled[clause.confirm].search
-        return search(subject.removesuffix("\n"), timeout=REGEX_SECONDS) is not None
+        return search(unmarked(subject), timeout=REGEX_SECONDS) is not None
 
 
 def _compile(patterns: list[str], memory: int) -> _Search:
@@ -117,7 +124,7 @@ def _compile(patterns: list[str], memory: int) -> _Search:
 
 
 def _joined(first: _Search, second: _Search, offset: int) -> _Search:
-    def search(subject: str) -> list[int] | None:
+    def search(subject: bytes) -> list[int] | None:
         found, more = first(subject), second(subject)
         if found is None or more is None:
             return None

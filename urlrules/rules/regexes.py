@@ -149,6 +149,7 @@ class _Writer:
         self.loose_beyond_ascii = False
         self.has_boundary = False
         self.repeated = 0
+        self._has_end = self._has_non_boundary = False
         self._copies = 1
         self._depth = 0
 
@@ -176,7 +177,7 @@ class _Writer:
 
     def _item(self, op: Any, value: Any, flags: int) -> str:
         if (op, value) == _ROOT_SLASH:
-            return ROOT
+            return r"(?<=\A[^/]*//[^/]*)/" if self.strict else ROOT
         if op is _sre.ANY:
             return URL_CHAR
         if op is _sre.IN:
@@ -230,7 +231,12 @@ class _Writer:
     def _position(self, where: Any, flags: int) -> str:
         if (_sre.AT, where) in _STARTS:
             return r"\A"
-        if (_sre.AT, where) in _ENDS:
+        at_end = (_sre.AT, where) in _ENDS
+        self._has_end |= at_end
+        self._has_non_boundary |= where is _sre.AT_NON_BOUNDARY
+        # Both hold after the line end that closes a query, where the URL is over.
+        self.loose |= self._has_end and self._has_non_boundary
+        if at_end:
             return "(?m:$)"
         escape = r"\b" if where is _sre.AT_BOUNDARY else r"\B"
         if self.strict:

@@ -65,6 +65,13 @@ class Rules:
         self._links = Matcher(clauses["link"], ignore_case=False)
         self._types = Matcher(clauses["type"], ignore_case=False)
         self._judge = Judge(self.rules)
+        # For each pattern, the verdict when it alone is found, if the URL is all that matters.
+        self._alone = [
+            None
+            if numbers is None or self.reads_link_text
+            else self._judge.decide(list(numbers), False, False)
+            for numbers in self._urls.settled_alone()
+        ]
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
@@ -90,11 +97,15 @@ class Rules:
         # Most URLs are in the one form already. The pass that matches the rules tells which.
         try:
             text = subject(url)
-            found = self._urls.search(text)
-        except ValueError:
+            found = self._urls.search(text.encode())
+        except ValueError:  # too few slashes, or a lone surrogate
             found = None
+        verdict = None
         if found and 1 in found:
-            numbers = self._urls.rules(found, text) if len(found) > 2 else []
+            if len(found) < 4 and media_type is None and not exempt:
+                verdict = self._alone[sum(found) - 1]  # 0, 1 and at most one other
+            if verdict is None:
+                numbers = self._urls.rules(found, text)
         else:
             normalized = normalize(url)
             if normalized is None:
@@ -107,6 +118,8 @@ class Rules:
             return _OFF_SITE
         if self._extensions is not None and (extension := self._extensions.match(url)):
             return Verdict(False, False, "extension", extension)
+        if verdict is not None:
+            return verdict
         if self.reads_link_text or media_type is not None:
             numbers += self._match_rest(link_text, media_type)
         return self._judge.decide(numbers, media_type is not None, exempt)
