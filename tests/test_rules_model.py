@@ -213,6 +213,7 @@ JUNK = [
     *["**", "://", "https://", "a.com", "%2e", "%C3", "%25", "..", "xn--", "(?", "{2}", "{:day}"],
     *["[::1]", ":80", r"\b", r"\w", r"\1", "(?i)", "(?<=", "[^", "{1001}", "/*"],
 ]
+ESCAPES = [f"%{code:02{case}}" for code in range(256) for case in "xX"]
 PREFIXES = ["", "", "", "https://", "/", "*", "?", *(f"{kind}:" for kind in GROUPS)]
 
 
@@ -246,3 +247,11 @@ def test_any_text_has_the_verdict_of_its_one_form(seed):
         else:
             assert normalize(normalized) == normalized, repr(url)
             assert rules.check(url) == rules.check(normalized), repr(url)
+
+
+@pytest.mark.parametrize("opening", ["https://a.com/", "https://a.com/a?"])
+def test_every_escape_is_matched_as_its_one_form(opening):
+    urls = [opening + escape for escape in ESCAPES]
+    rules = Rules(exclude=[f"exact:{url}" for url in urls])
+    for url in urls:
+        assert rules.check(url).rule == rules.matching(url)[0].text

@@ -90,10 +90,11 @@ def plain_url(schemes: Iterable[str]) -> str:
     byte = "(?:[1-9]?[0-9]|1[0-9][0-9])"
     port = "(?::(?:[1-9]|[1-5][0-9])[0-9]{3})?"
     char = r"\w!$&'()*+,:;=@~\-"
-    segment = f"(?:[{char}][.{char}]*)?"
+    kept = "%(?:2[134689ABCF]|3[ABDF]|40)"  # the escapes of reserved characters
+    segment = f"(?:(?:[{char}]|{kept})(?:[.{char}]|{kept})*)?"
     return (
         rf"\A(?:{scheme}):{HOST_START * 2}(?:{name}|{byte}(?:\.{byte}){{3}}){port}"
-        rf"{ROOT}{segment}(?:/{segment})*(?:{QUERY_START}[./?{char}]+{QUERY_END})?\z"
+        rf"{ROOT}{segment}(?:/{segment})*(?:{QUERY_START}(?:[./?{char}]|{kept})+{QUERY_END})?\z"
     )
 
 
