@@ -9,7 +9,7 @@ from typing import Any
 
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS, RULE_LISTS, Options
-from urlrules.rules import read_rules_file
+from urlrules.rules import Rules, read_rules_file
 
 SETTING_PREFIX = "URLRULES_"
 #: Each option's values from one source, one for every time that it was given.
@@ -40,6 +40,16 @@ def load(*sources: Source) -> Options:
 def rule_lists(options: Options, names: Iterable[str] = RULE_LISTS) -> dict[str, Any]:
     """The rules as they may be shown and stored: user info means nothing in one, and is secret."""
     return {name: [without_user_info(rule) for rule in getattr(options, name)] for name in names}
+
+
+def make_rules(options: Options) -> Rules:
+    return Rules(
+        **rule_lists(options),
+        allowed_domains=options.allowed_domains,
+        schemes=options.schemes,
+        skip_extensions=options.skip_extensions or (),
+        ignore_case=options.ignore_case,
+    )
 
 
 def from_settings(settings: Mapping[Any, Any]) -> Source:
@@ -76,7 +86,7 @@ def from_arguments(arguments: Mapping[str, Any]) -> Source:
     found = {}
     for name, value in arguments.items():
         if name in OPTIONS:
-            found[name] = typed[name] if typed.get(name, [None])[-1] == value != None else [value]  # noqa: E711
+            found[name] = typed[name] if typed.get(name, [])[-1:] == [value] else [value]
         elif not name.startswith("_"):
             near = nearest(name)
             advice = f"Did you mean {near!r}?" if near else "'urlrules crawl --help' lists them."

@@ -75,7 +75,7 @@ def paths(value: Any) -> list[str]:
 def urls(value: Any) -> list[str]:
     if not isinstance(value, str) or re.match(r'\s*\[\s*["\]]', value):
         return split_list(value)
-    found = []
+    found: list[str] = []
     for part in _URL_BREAK.split(value):
         has_path = re.match(r"\s*(?:\w+://)?[^/?,]*[/?]", part.replace("://", "", 1))
         found += [part] if has_path else part.split(",")

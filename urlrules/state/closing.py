@@ -1,4 +1,4 @@
-"""What can only be decided when the queue has run dry. Any worker may do it, any number of times."""
+"""What can only be decided when the queue has run dry. Any worker may do it, and do it again."""
 
 from math import inf
 
@@ -10,8 +10,8 @@ from urlrules.state.transaction import Transaction, entries, revise, transact
 
 _NOT_FOUND = (404, 410)
 _NO_EVIDENCE = ("failed", "too-large", "needs-browser", "page-limit", "size-limit", "trap")
-#: These stand only if no page that was missed would have linked to the URL differently.
-_BY_LINK = ("depth", "nofollow")
+#: These depend on the way to the URL, which a page that was missed might have changed.
+_BY_LINK = ("depth", "nofollow", "off-site")
 
 
 def conclude(ledger: Ledger) -> bool:
@@ -91,10 +91,11 @@ def _mark_gone(ledger: Ledger) -> None:
 
 def _is_gone(ledger: Ledger, before: Entry, now: Entry | None, complete: bool) -> bool:
     if now is None:
-        offer = replace(before, depth=0, hops=before.hops or 1)
-        offer.requeue()
-        ledger.judge.admit(offer)
-        return complete or offer.state == "skipped" or not offer.wanted
+        now = replace(before)
+        now.requeue()
+        ledger.judge.admit(now)
+        if now.state == "queued":
+            return complete or not now.wanted
     if now.state != "skipped" or now.outage:
         return False
     if now.reason in _BY_LINK:

@@ -29,7 +29,7 @@ class _Lane:
     limit: int | None = None
     delay: float | None = None
     resumes: float = 0.0
-    asleep: bool = False
+    alarm: float = 0.0
 
 
 class Lanes:
@@ -69,7 +69,7 @@ class Lanes:
         lane = self._lanes[host]
         lane.limit = limit or lane.limit
         lane.delay = lane.delay if delay is None else delay
-        lane.resumes = max(lane.resumes, time.time() + pause)
+        lane.resumes = max(lane.resumes, time.time() + pause) if pause >= 0 else 0
         self._ready[host] = None
 
     def claim(self, count: int, default: Pace) -> tuple[list[Claim], float | None]:
@@ -77,9 +77,7 @@ class Lanes:
         if self._next_due <= now:
             self._admit_retries(now)
         while self._sleeping and self._sleeping[0][0] <= now:
-            host = heapq.heappop(self._sleeping)[1]
-            self._lanes[host].asleep = False
-            self._ready[host] = None
+            self._ready[heapq.heappop(self._sleeping)[1]] = None
         claims: list[Claim] = []
         while self._ready and len(claims) < count:
             host = next(iter(self._ready))
@@ -93,15 +91,16 @@ class Lanes:
     def _take(self, host: str, now: float, default: Pace) -> Claim | None:
         lane = self._lanes[host]
         limit = lane.limit or default.limit
-        if lane.asleep or len(lane.lent) >= limit:
+        if len(lane.lent) >= limit:
             return None
         if not lane.ahead and not lane.exhausted:
             self._read_ahead(host, lane)
         if not lane.ahead:
             return None
         if lane.resumes > now:
-            lane.asleep = True
-            heapq.heappush(self._sleeping, (lane.resumes, host))
+            if lane.alarm != lane.resumes:
+                lane.alarm = lane.resumes
+                heapq.heappush(self._sleeping, (lane.resumes, host))
             return None
         lane.resumes = now + (default.delay if lane.delay is None else lane.delay)
         depth, row, key = lane.ahead.popleft()

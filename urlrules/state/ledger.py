@@ -94,8 +94,8 @@ class Ledger:
 
         transact(self.store, work)
 
-    def finish(self, claim: Claim, page: Page, run: str) -> Entry | None:
-        """Record a page and its links. Return its entry if it is to be emitted right away."""
+    def finish(self, claim: Claim, page: Page, run: str | None) -> Entry | None:
+        """Record a page and its links. Return its entry if ``run`` is to emit it right away."""
         page.round = self.crawl.round
         floor = self.floor
 
@@ -111,8 +111,8 @@ class Ledger:
                 self._decide(transaction, claim.key, entry, page)
             self._wake_waiters(transaction, entry)
             outbox = transaction.batch.outbox
-            due = claim.key in outbox and entry.depth <= floor
-            if due:
+            due = False
+            if run and claim.key in outbox and entry.depth <= floor:
                 del outbox[claim.key]
                 due = transaction.send([claim.key], run) == [claim.key]
             needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
@@ -124,6 +124,15 @@ class Ledger:
             self._stored.clear()
         self._stored.update(stored)
         return entry
+
+    def undeliver(self, key: str) -> None:
+        """Have the next round report a page as changed, because its item never arrived."""
+
+        def work(transaction: Transaction) -> None:
+            if entry := transaction.entry(key):
+                transaction.put(key, replace(entry, stamp=""))
+
+        transact(self.store, work)
 
     def spread(self, transaction: Transaction, pages: list[tuple[Entry, Page]]) -> dict[str, int]:
         """Offer the links of these pages, and again those of every page that they bring closer.
@@ -138,13 +147,15 @@ class Ledger:
                 work += self.merge(transaction, [self.judge.redirect(parent, page.redirect)])
             elif not self.sitemap_only or transaction.counter("fell-back"):
                 depth, known = parent.depth + 1, self._stored.get
-                links = [*page.links, page.canonical] if page.canonical else page.links
-                links = [link for link in links if known(link, inf) > depth]
+                links = [link for link in page.links if known(link, inf) > depth]
                 offers = [self.judge.follow(link, parent, page) for link in links]
                 if not parent.hops and not page.nofollow:
                     for link, (_, offer) in zip(links, offers, strict=True):
                         if offer.reason != "trap":
                             stored[link] = depth
+                # A canonical URL is followed as a link is, but nobody misses one that is not.
+                if (canonical := self._canonical(parent, page)) and canonical[1].state == "queued":
+                    offers.append(canonical)
                 work += self.merge(transaction, offers)
         return stored
 
@@ -201,9 +212,8 @@ class Ledger:
         entry.size = len(page.content.encode()) if page.content else 0
         said = (page.hash, page.title, page.description, page.language, page.canonical)
         entry.stamp = blake2b(encode(said), digest_size=8).hexdigest()
-        if page.canonical and page.canonical != entry.url:
-            other = self.judge.follow(page.canonical, entry, page)[0]
-            entry.canonical = other if other != key else None
+        offer = self._canonical(entry, page)
+        entry.canonical = offer[0] if offer and offer[0] != key else None
         if entry.canonical and _undecided(canonical := transaction.entry(entry.canonical)):
             entry.state = "waiting"
             # Those that do not fit on the list are decided when the queue runs dry.
@@ -212,6 +222,13 @@ class Ledger:
                 transaction.put(entry.canonical, canonical)
         else:
             self.keep(transaction, key, entry)
+
+    def _canonical(self, entry: Entry, page: Page) -> Offer | None:
+        """The page's canonical URL, if that is another page which the crawl might keep."""
+        if not page.canonical or page.canonical == entry.url:
+            return None
+        key, offer = self.judge.follow(page.canonical, entry, page)
+        return None if offer.reason in _REFUSED_BY_URL else (key, offer)
 
     def _wake_waiters(self, transaction: Transaction, entry: Entry) -> None:
         decided = [entry]

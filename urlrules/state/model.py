@@ -122,6 +122,7 @@ class Plan(Struct):
     #: A digest of every option that decides which pages are kept, the caps aside.
     digest: str
     rules: dict[str, list[str]]
+    strip_params: list[str]
     ignore_case: bool = False
     content: str = "text"
     links: bool = False

@@ -44,7 +44,9 @@ class Outbox:
         Return whether some other run is still at work, and so might yet die.
         """
         now = self.store.now()
-        transact(self.store, lambda transaction: transaction.write("runs", self.run, [now, leaving]))
+        transact(
+            self.store, lambda transaction: transaction.write("runs", self.run, [now, leaving])
+        )
         dead, working = set(), False
         for chunk in self.store.scan("runs"):
             for run, value in chunk:

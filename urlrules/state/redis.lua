@@ -144,8 +144,8 @@ function steps.pace()
   if args.limit ~= null then call('HSET', pace, 'limit', args.limit) end
   if args.delay ~= null then call('HSET', pace, 'delay', args.delay) end
   local resumes = tonumber(call('HGET', pace, 'resumes')) or 0
-  call('HSET', pace, 'resumes', math.max(resumes, now + args.pause))
-  wake(args.host)
+  call('HSET', pace, 'resumes', args.pause >= 0 and math.max(resumes, now + args.pause) or 0)
+  call('ZADD', prefix .. 'ready', now, args.host)
   return true
 end
 

@@ -53,7 +53,9 @@ class RedisStore(Store):
         try:
             return self._client.execute_command(*command)
         except redis.RedisError as error:
-            cause = "Redis restarted" if isinstance(error, redis.exceptions.NoScriptError) else error
+            cause = (
+                "Redis restarted" if isinstance(error, redis.exceptions.NoScriptError) else error
+            )
             raise StateError(
                 f"state {self.name} cannot be used ({str(cause).rstrip('.')}). "
                 "Run the same command again when Redis is back."

@@ -27,8 +27,7 @@ def begin(store: Store, plan: Plan) -> Crawl:
     """Prepare the state for a run with this plan. On Redis the result may be finished already."""
 
     def adopt(transaction: Transaction) -> Crawl:
-        [value] = transaction.read("notes", ["crawl"])
-        crawl = decode(CRAWL, value) if value else Crawl(plan, open=True)
+        crawl = _read(transaction) or Crawl(plan, open=True)
         if not set(crawl.plan.sites) & set(plan.sites):
             raise StateError(
                 f"state {store.name} holds a crawl of {crawl.plan.sites[0]}, not of "
@@ -45,7 +44,7 @@ def begin(store: Store, plan: Plan) -> Crawl:
         same = crawl.plan.digest == plan.digest
         if crawl.plan == plan or (same and not extended and crawl.finished):
             return crawl
-        if not (same and extended):
+        if not (same and extended and crawl.finished):
             raise StateError(
                 f"state {store.name} holds a crawl with other start URLs, rules or caps. Give "
                 "every worker the same options. To change them, let the crawl finish and run "
@@ -60,9 +59,22 @@ def begin(store: Store, plan: Plan) -> Crawl:
     return save(store, Crawl(plan, crawl.round))
 
 
+def finish(store: Store, crawl: Crawl) -> None:
+    """Mark the round as over, unless the state has moved on to other work meanwhile."""
+
+    def work(transaction: Transaction) -> None:
+        stored = _read(transaction)
+        if stored and (stored.round, stored.plan) == (crawl.round, crawl.plan):
+            transaction.write("notes", "crawl", replace(stored, finished=True))
+
+    transact(store, work)
+
+
 def resync(store: Store) -> Crawl:
     """Open the next round of a finished crawl: what it kept is what changes are told from."""
     crawl = stored_crawl(store)
+    if crawl.open:
+        return crawl
     if not crawl.finished:
         raise StateError(f"the crawl in state {store.name} is not finished. Run it to its end.")
     for chunk in entries(store):
@@ -85,18 +97,22 @@ def remove(store: Store, urls: dict[str, str], *, undo: bool) -> list[str]:
 
     Return the URLs for which that changed nothing.
     """
-    stored_crawl(store)
+    crawl = stored_crawl(store)
 
     def work(transaction: Transaction) -> list[str]:
         removed = transaction.read("removed", list(urls))
         for key, url in urls.items():
             transaction.write("removed", key, None if undo else url)
         transaction.count("removals")
-        [value] = transaction.read("notes", ["crawl"])
-        transaction.write("notes", "crawl", replace(decode(CRAWL, value or b""), stale=True))
+        transaction.write("notes", "crawl", replace(_read(transaction) or crawl, stale=True))
         return [url for url, was in zip(urls.values(), removed, strict=True) if bool(was) != undo]
 
     return transact(store, work)
+
+
+def _read(transaction: Transaction) -> Crawl | None:
+    [value] = transaction.read("notes", ["crawl"])
+    return decode(CRAWL, value) if value else None
 
 
 def _caps_raised(before: Plan, after: Plan) -> bool:

@@ -5,12 +5,12 @@ rules, depths or caps: that logic is written once, in `Ledger`, over `Store.comm
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 from urlrules.errors import InputError
-from urlrules.state.model import FORMAT_VERSION
+from urlrules.state.model import FORMAT_VERSION, Entry
 
 Table = Literal["urls", "pages", "known", "sent", "notes", "runs", "scope", "removed"]
 TABLES: tuple[Table, ...] = get_args(Table)
@@ -64,6 +64,8 @@ class Store(ABC):
     shared: bool
     #: As of the last call that changed or claimed anything. Zeros are left out.
     counters: dict[str, int]
+    #: Told of each entry that this process skips.
+    on_skip: Callable[[Entry], None] | None = None
 
     @abstractmethod
     def read(self, table: Table, keys: Sequence[str]) -> list[bytes | None]: ...
@@ -91,7 +93,10 @@ class Store(ABC):
     def pace(
         self, host: str, *, limit: int | None = None, delay: float | None = None, pause: float = 0
     ) -> None:
-        """Change a host's pace for every process. A pause never shortens one that is running."""
+        """Change a host's pace for every process.
+
+        A pause never shortens one that is running; a negative one ends it.
+        """
 
     @abstractmethod
     def held(self, depth: float, count: int) -> list[str]:

@@ -80,7 +80,7 @@ class Transaction:
         self._entries[key] = self._changed[key] = entry
 
     def settle(self, claim: Claim) -> Entry | None:
-        """End a claim, and return its entry to be changed, unless another worker got there first."""
+        """End a claim, and return its entry to be changed, unless another worker was first."""
         self.batch.acks.append(claim)
         entry = self.entry(claim.key)
         if entry is None or entry.state != "queued":
@@ -127,7 +127,12 @@ class Transaction:
                     counts[before] = counts.get(before, 0) - 1
             if entry.state == "queued" and (key in self._waits or not before.startswith("queued")):
                 batch.pushes.append((host_of(entry.url), entry.depth, key, self._waits.get(key, 0)))
-        return self.store.commit(batch)
+        done = self.store.commit(batch)
+        if done and self.store.on_skip:
+            for key, entry in self._changed.items():
+                if entry.reason and entry.is_row and entry.tally != self._tallies.get(key):
+                    self.store.on_skip(entry)
+        return done
 
 
 def transact(store: Store, work: Callable[[Transaction], T]) -> T:

@@ -1,0 +1,51 @@
+"""The ``site`` spider: a site's sitemaps and links, by the rules."""
+
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from urlrules.crawl import site_settings
+from urlrules.crawl.job import Job
+from urlrules.crawl.refusing import refusing_bad_input
+from urlrules.crawl.runner import Runner
+from urlrules.options.sources import from_arguments, from_settings, load
+
+
+class SiteSpider(Spider):
+    name = "site"
+    runner: Runner
+    #: Set by ``urlrules map``.
+    _maps = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        # Scrapyd's _job and _version become attributes, as a feed's name may use them.
+        attributes = {name: value for name, value in kwargs.items() if name.startswith("_")}
+        spider = super().from_crawler(crawler, *args, **attributes)
+        settings = crawler.settings
+        site_settings.configure(settings)
+        with refusing_bad_input():
+            options = load(
+                site_settings.inherited(settings), from_settings(settings), from_arguments(kwargs)
+            )
+            spider.runner = Runner(Job(crawler, spider, options), spider.parse, spider.failed)
+        spider.runner.dispatcher.lists_only = spider._maps and options.discover == "sitemap"
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Requests come from the scheduler, which takes them from the store."""
+        self.runner.start()
+        return
+        yield
+
+    def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
+        assert response.request
+        return self.runner.handle(response.request, response)
+
+    def failed(self, failure: Failure) -> AsyncIterator[Any]:
+        assert failure.value
+        return self.runner.handle(failure.request, failure.value)  # type: ignore[attr-defined]

@@ -1,0 +1,62 @@
+"""The command line's options, made from the one definition, and its errors."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from urlrules.errors import InputError
+from urlrules.options.definition import OPTIONS, Options
+
+Decorator = Callable[[Any], Any]
+
+state_option: Decorator = click.option(
+    "--state", required=True, metavar="PLACE", help="The crawl's folder or redis:// URL."
+)
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise BadInput(str(error)) from None
+
+
+def output_options(command: Any) -> Any:
+    append = click.option("-o", "--output", "append", metavar="FILE", help="Append to this file.")
+    overwrite = click.option(
+        "-O", "--overwrite-output", "overwrite", metavar="FILE", help="Write this file anew."
+    )
+    return append(overwrite(command))
+
+
+def options_for(names: Iterable[str]) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for name in reversed(list(names)):
+            option, default = OPTIONS[name], getattr(Options, name)
+            shown = f" Default: {default}." if default and not option.is_list else ""
+            command = click.option(
+                f"--{name.replace('_', '-')}",
+                help=option.help + shown,
+                metavar=option.metavar,
+                multiple=option.is_list,
+                is_flag=option.metavar is None,
+                default=None,
+            )(command)
+        return command
+
+    return decorate
+
+
+def given(options: dict[str, Any]) -> dict[str, list[Any]]:
+    """The options that were typed, each with its values."""
+    return {
+        name: list(value) if isinstance(value, tuple) else [value]
+        for name, value in options.items()
+        if value not in (None, (), False)
+    }

@@ -1,0 +1,23 @@
+"""The files that are not pages, and that ``site`` skips unless told otherwise."""
+
+_KINDS = {
+    "images": "ai avif bmp eps gif heic ico jpeg jpg png ps psd svg svgz tif tiff webp",
+    "audio": "aac aiff flac m4a mid midi mp3 oga ogg opus wav wma",
+    "video": "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv swf webm wmv",
+    "archives": "7z bz2 gz iso rar tar tgz xz zip zst",
+    "programs": "apk bin deb dll dmg exe jar msi pkg rpm wasm whl",
+    "fonts": "eot otf ttf woff woff2",
+    "office files": "doc docx epub odg odp ods odt pdf pps ppsx ppt pptx rtf xls xlsx",
+}
+FILE_EXTENSIONS = frozenset(" ".join(_KINDS.values()).split())
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/x-rst")
+
+
+def extension_of(url: str) -> str:
+    name = url.partition("?")[0].rpartition("/")[2]
+    return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def media_type_of(header: bytes | None) -> str:
+    return (header or b"").decode("latin-1").partition(";")[0].partition(",")[0].strip().lower()

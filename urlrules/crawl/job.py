@@ -1,0 +1,166 @@
+"""One run of ``site``: its parts, put together from the options before any request is made."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+
+from urlrules.crawl import site_settings
+from urlrules.crawl.addresses import AddressGuard
+from urlrules.crawl.backoff import Backoff
+from urlrules.crawl.checkpoint import CHECKPOINTS, Checkpoint
+from urlrules.crawl.feeds import Feeds
+from urlrules.crawl.fetching import Fetcher, origin_of
+from urlrules.crawl.judge import SiteJudge
+from urlrules.crawl.origins import Origins
+from urlrules.crawl.plan import make_plan, reading_digest
+from urlrules.crawl.reader import Reader
+from urlrules.crawl.starts import Starts
+from urlrules.crawl.telling import Teller
+from urlrules.crawl.trouble import RetryPolicy
+from urlrules.errors import InputError
+from urlrules.item import Items
+from urlrules.options.definition import Options
+from urlrules.rules import Rules
+from urlrules.rules.url import hostname
+from urlrules.state import rounds
+from urlrules.state.ledger import Ledger
+from urlrules.state.model import Entry
+from urlrules.state.outbox import Outbox
+from urlrules.state.store import StateError, open_store
+from urlrules.state.transaction import Transaction, keys, transact
+
+logger = logging.getLogger(__name__)
+
+_CHUNK = 1000
+
+
+class Job:
+    """Raises InputError for anything wrong with the options, having changed nothing."""
+
+    def __init__(self, crawler: Crawler, spider: Spider, options: Options) -> None:
+        settings = crawler.settings
+        self.crawler, self.options = crawler, options
+        self.pace = site_settings.take_over_pace(settings, options)
+        self.judge = SiteJudge(options)
+        gate = self.judge.gate
+        if others := {it.lower().rstrip(":/") for it in options.schemes} - {"http", "https"}:
+            raise InputError(f"schemes: the site spider fetches http and https, not {min(others)}.")
+        self.starts = Starts(options, gate.rules)
+        start_origins = self._mark_out_scope()
+
+        obeys = settings.getbool("ROBOTSTXT_OBEY")
+        internal = Rules(exclude=options.internal)
+        link_text = gate.rules.reads_link_text or internal.reads_link_text
+        self.reader = Reader(options, gate.rules, obeys=obeys, link_text=link_text)
+        self.reading = reading_digest(options, obeys=obeys, link_text=link_text)
+        self.teller = Teller(crawler, spider, options)
+        self.feeds = Feeds(crawler, self.teller.paths)
+        plan = make_plan(options, self.starts, self.starts.sitemaps, obeys)
+        self.items = Items(plan)
+
+        private_headers = site_settings.take_private_headers(settings)
+        if private_headers or self.starts.credentials:
+            settings.set("DOWNLOAD_VERIFY_CERTIFICATES", True, "addon")
+        self.fetcher = Fetcher(crawler, self.starts.credentials, private_headers, start_origins)
+        self.size_limit = settings.getint("DOWNLOAD_MAXSIZE")
+        self.policy = RetryPolicy(settings)
+        typed_hosts = (hostname(f"{url}/") for url in (*start_origins, *self.starts.sitemaps))
+        self.guard = None if options.allow_private else AddressGuard(dict.fromkeys(typed_hosts))
+
+        self.store = store = open_store(options.state)
+        try:
+            self.crawl = rounds.begin(store, plan)
+        except InputError:
+            store.close()
+            raise
+        store.on_skip = self.teller.log_skip
+        self.ledger = Ledger(
+            store, self.crawl, self.judge, sitemap_only=options.discover == "sitemap"
+        )
+        self.outbox = Outbox(store)
+        self.origins = Origins(settings, gate, self.guard, self.fetcher, self.policy, store)
+        self.backoff = Backoff(store, self.pace, self.policy, self.fetcher, options.max_wait)
+        CHECKPOINTS[crawler] = self.checkpoint = Checkpoint(gate, self.reader.wants)
+        self._synced: tuple[int | None, int | None] | None = None
+        #: Why the run cannot go on, or did not do its job.
+        self.error: str | None = None
+        if self.crawl.finished:
+            logger.info(
+                f"The crawl in {store.name} is finished. 'urlrules resync' starts the next."
+            )
+            settings.set("FEED_STORE_EMPTY", False, "cmdline")
+
+    def _mark_out_scope(self) -> set[str]:
+        scope, origins = self.judge.gate.scope, set()
+        for url in self.starts:
+            origins.add(origin_of(url))
+            # Whether /docs is a page or a directory shows only when it answers.
+            if self.options.scope != "directory" or url.partition("?")[0].endswith("/"):
+                scope.parts.add(scope.part(self.judge.stripper.strip(url)))
+        if not origins:
+            raise InputError(
+                "no start URL. Give url=https://example.com, a url_file that lists some, "
+                "or an include such as https://example.com/docs/**."
+            )
+        return origins
+
+    @property
+    def reads_sitemaps(self) -> bool:
+        options = self.options
+        if options.depth == 0 or options.discover == "links":
+            return False
+        return bool(options.sitemap) or options.scope != "page"
+
+    def seed(self) -> None:
+        """Queue the start URLs. Each worker and each resume does so again, to no effect."""
+        self.sync()
+        self.outbox.beat()
+        if self.feeds.start_empty and self.store.durable and not self.store.shared:
+            self.outbox.rewind()
+        offers = (self.judge.admit(Entry(url, hops=1)) for url in self.starts)
+        while chunk := list(islice(offers, _CHUNK)):
+            self.ledger.add(chunk)
+
+    def sync(self) -> None:
+        """Take in what other processes have added to the scope and to the removed pages."""
+        now = self.store.counters.get("scope"), self.store.counters.get("removals")
+        if now != self._synced:
+            self._synced = now
+            self.judge.gate.scope.parts |= keys(self.store, "scope")
+            self.judge.removed = keys(self.store, "removed")
+
+    def widen(self, url: str) -> None:
+        """Add a start URL's place to the scope."""
+        scope = self.judge.gate.scope
+        part = scope.part(url)
+        if part in scope.parts:
+            return
+
+        def work(transaction: Transaction) -> None:
+            transaction.write("scope", part, True)
+            transaction.count("scope")
+
+        transact(self.store, work)
+        scope.parts.add(part)
+        if not self.store.shared:
+            self._synced = self.store.counters.get("scope"), self.store.counters.get("removals")
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Turn an error into the end of the run. Scrapy would log it and go on, or hang."""
+        try:
+            yield
+        except StateError as error:
+            self.fail(str(error))
+        except Exception as error:
+            logger.exception("Error in the crawl")
+            self.fail(f"The crawl cannot go on: {error!r}")
+
+    def fail(self, message: str) -> None:
+        if self.error is None:
+            self.error = message
+            logger.error(message)

@@ -1,0 +1,86 @@
+"""The Scrapy settings of a ``site`` crawl. They touch no other spider of the project."""
+
+from typing import Any
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.misc import load_object
+
+from urlrules import __version__
+from urlrules.crawl.middlewares import add_middlewares
+from urlrules.options.definition import Options
+from urlrules.state.store import Pace
+
+#: These replace Scrapy's defaults, and give way to anything that the project or the user sets.
+_DEFAULTS = {
+    "USER_AGENT": f"urlrules/{__version__}",
+    "ROBOTSTXT_OBEY": True,
+    "CONCURRENT_REQUESTS": 256,
+    "DOWNLOAD_MAXSIZE": 32 * 2**20,
+    "DOWNLOAD_TIMEOUT": 30,
+    "RESPONSE_MAX_ACTIVE_SIZE": 64 * 2**20,
+    "RETRY_TIMES": 4,
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "LOG_LEVEL": "INFO",
+    "LOG_FORMATTER": "urlrules.crawl.logs.LeanLogFormatter",
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+}
+#: ``site`` does the work of these itself, and records what they would drop without a word.
+_REPLACED = (
+    "offsite.OffsiteMiddleware",
+    "robotstxt.RobotsTxtMiddleware",
+    "retry.RetryMiddleware",
+    "redirect.RedirectMiddleware",
+    "redirect.MetaRefreshMiddleware",
+)
+_EXPORTERS = {
+    "csv": "urlrules.crawl.exporters.TextCsvExporter",
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "urlrules.crawl.exporters.PageLinesExporter"),
+}
+_ALWAYS = SETTINGS_PRIORITIES["cmdline"]
+
+
+def configure(settings: BaseSettings) -> None:
+    settings.setdict(_DEFAULTS, "addon")
+    settings.set("SCHEDULER", "urlrules.crawl.scheduler.SiteScheduler", _ALWAYS)
+    settings.set(
+        "TWISTED_REACTOR", "twisted.internet.asyncioreactor.AsyncioSelectorReactor", "spider"
+    )
+    for name in _REPLACED:
+        path = f"scrapy.downloadermiddlewares.{name}"
+        settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", load_object(path), None)
+    # Scrapy's spider middlewares act on requests that callbacks yield, and ``site`` yields none.
+    for path in settings.getdict("SPIDER_MIDDLEWARES_BASE"):
+        settings.setdefault_in_component_priority_dict(
+            "SPIDER_MIDDLEWARES", load_object(path), None
+        )
+    add_middlewares(settings)
+    settings.set("FEED_EXPORTERS", _EXPORTERS | settings.getdict("FEED_EXPORTERS"), _ALWAYS)
+
+
+def inherited(settings: BaseSettings) -> dict[str, list[Any]]:
+    """The options that Scrapy has settings of its own for. JOBDIR is taken over."""
+    found = {
+        "concurrency": settings["CONCURRENT_REQUESTS_PER_DOMAIN"],
+        "delay": settings["DOWNLOAD_DELAY"],
+        "depth": settings.getint("DEPTH_LIMIT") or None,
+        "state": settings["JOBDIR"] or None,
+    }
+    settings.set("JOBDIR", None, _ALWAYS)
+    return {name: [value] for name, value in found.items()}
+
+
+def take_over_pace(settings: BaseSettings, options: Options) -> Pace:
+    """The store paces the hosts, across all workers, so Scrapy's downloader must not as well."""
+    pace = Pace(options.concurrency or 8, options.delay or 0)
+    settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", pace.limit, _ALWAYS)
+    settings.set("DOWNLOAD_DELAY", 0, _ALWAYS)
+    if 0 < settings.getint("CONCURRENT_REQUESTS") < pace.limit:
+        settings.set("CONCURRENT_REQUESTS", pace.limit, "spider")
+    return pace
+
+
+def take_private_headers(settings: BaseSettings) -> dict[str, Any]:
+    """Remove credentials from the headers that Scrapy sends to every host, and return them."""
+    headers = settings["DEFAULT_REQUEST_HEADERS"]
+    names = [name for name in headers if name.lower() in ("authorization", "cookie")]
+    return {name: value for name in names if (value := headers.pop(name)) is not None}

@@ -1,0 +1,70 @@
+"""Why a request gave no page, and whether to try it again."""
+
+import re
+import time
+from email.utils import mktime_tz, parsedate_tz
+from http import HTTPStatus
+from typing import NamedTuple
+
+from scrapy.exceptions import DownloadTimeoutError
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from urlrules.options.sources import without_user_info
+
+
+class Trouble(NamedTuple):
+    detail: str
+    status: int = 0
+    #: How much of the allowance of retries it uses up; 0 for a failure that will not pass.
+    cost: int = 0
+    #: The seconds for which the host asked to be left alone, 0 if it did not say how long.
+    pause: float | None = None
+
+
+_THROTTLED, _ERROR, _TIMEOUT = 1, 2, 4
+
+
+class RetryPolicy:
+    """Scrapy's RETRY_* settings. Being told to slow down counts half, and a time-out double."""
+
+    def __init__(self, settings: BaseSettings) -> None:
+        retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
+        self._allowance = retries * _ERROR
+        self._statuses = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
+        self._exceptions = tuple(map(load_object, settings.getlist("RETRY_EXCEPTIONS")))
+
+    def of_response(self, response: Response) -> Trouble:
+        status = response.status
+        phrase = next((known.phrase for known in HTTPStatus if known == status), "")
+        detail = f"HTTP {status} {phrase}".strip()
+        pause = _retry_after(response) if status in (429, 503) else None
+        if pause is not None or status == 429:
+            return Trouble(detail, status, _THROTTLED, pause or 0)
+        return Trouble(detail, status, _ERROR if status in self._statuses else 0)
+
+    def of_error(self, error: BaseException) -> Trouble:
+        detail = without_user_info(f"{type(error).__name__}: {error}".rstrip(":. "))
+        if isinstance(error, DownloadTimeoutError):
+            return Trouble(detail, cost=_TIMEOUT)
+        return Trouble(detail, cost=_ERROR if isinstance(error, self._exceptions) else 0)
+
+    def wait(self, trouble: Trouble, spent: int) -> float | None:
+        """The seconds before the next try, given what earlier ones cost; None for no more."""
+        if not trouble.cost or spent >= self._allowance:
+            return None
+        return max(trouble.pause or 0, min(60, 0.5 * 2.0 ** min(spent // trouble.cost, 8)))
+
+
+def _retry_after(response: Response) -> float | None:
+    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", value):
+        return float(value)
+    try:
+        until = parsedate_tz(value)
+        # The server's own clock, so that a skewed one does no harm.
+        sent = parsedate_tz((response.headers.get("Date") or b"").decode("latin-1"))
+        return until and max(0, mktime_tz(until) - (mktime_tz(sent) if sent else time.time()))
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,30 @@
+"""Scrapy settings for a process that is there to run ``site``: this project, and the command.
+
+What ``site`` needs in any project, it sets itself: see `urlrules.crawl.site_settings`.
+"""
+
+import os
+import sys
+
+# Scrapy's cookie handling would download the public suffix list in mid-crawl. This has it use the
+# copy that is installed, so that a crawl contacts the sites that it was given and no other.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+
+BOT_NAME = "urlrules"
+SPIDER_MODULES = ["urlrules.spiders"]
+ADDONS = {"urlrules.Addon": 100}
+
+LOG_LEVEL = "INFO"
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
+_HTTP = "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"
+DOWNLOAD_HANDLERS = {
+    "http": _HTTP,
+    "https": _HTTP,
+    "data": None,
+    "file": None,
+    "ftp": None,
+    "s3": None,
+}
