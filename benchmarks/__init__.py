@@ -1,0 +1,1 @@
+"""urlrules beside its peers, on loopback. ``python -m benchmarks --help`` lists the benchmarks."""
