@@ -80,11 +80,14 @@ def all_gone(pids):
 
 @pytest.fixture
 def sockets():
-    """A WebSocket server that greets whoever writes, and keeps the paths that it was asked for."""
+    """A WebSocket server that answers messages and POSTs, and keeps the paths it was asked for."""
     paths = []
 
     async def answer(request):
         paths.append(request.path)
+        if request.method == "POST":
+            allowed = {"Access-Control-Allow-Origin": "*"}
+            return web.Response(text=f"Posted {await request.text()}", headers=allowed)
         if request.path == "/moved":
             raise web.HTTPFound("/no/target")
         connection = web.WebSocketResponse()
@@ -124,6 +127,7 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
         "else { document.cookie = 'a=1'; location.reload(); }",
         "/socket": f"const s = new WebSocket('{sockets[0]}/chat'); s.onopen = () => s.send('you');"
         "s.onmessage = event => show(event.data)",
+        "/posts": f"get('http{sockets[0][2:]}', {{method: 'POST', body: 'this'}}).then(show)",
         "/cut": "show('Café ' + '😀'.slice(0, 1))",
     }
     site = serve({path: app(script) for path, script in scripts.items()})
@@ -150,6 +154,7 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
         "/shadow": "Dark and light",
         "/reloads": "Let in",
         "/socket": "Hello, you",
+        "/posts": "Posted this",
         "/one": "At /one",
         "/two": "At /two",
         "/deep/child": "Plain",
@@ -375,3 +380,17 @@ def test_without_chromium_the_summary_says_so(small_app, crawl, tmp_path, browse
     assert set(done.pages) == {"/plain"}
     assert cause in done.skipped["/"]["detail"]
     assert "playwright install chromium" in done.log
+
+
+def test_a_user_gets_the_sandbox_unless_it_does_not_work(small_app, crawl, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import os\nos.geteuid = lambda: 1000")
+    program, refusals = tmp_path / "browser", tmp_path / "refusals"
+    program.write_text(
+        '#!/bin/sh\ncase "$*" in *--no-sandbox*) exec chromium "$@";; esac\n'
+        f"echo 'No usable sandbox!' | tee {refusals} >&2; exit 1"
+    )
+    program.chmod(0o755)
+    done = crawl(small_app, browser=program, env={"PYTHONPATH": str(tmp_path)})
+    assert refusals.exists()
+    assert "sandbox does not work here" in done.log
+    assert done.pages["/"]["rendered"]

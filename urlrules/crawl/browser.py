@@ -9,6 +9,7 @@ from copy import copy
 from itertools import count
 from typing import Any
 
+from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -55,15 +56,15 @@ class Browser:
         # Chromium refuses to run as root with its sandbox on.
         self._sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)
         self._handler: Handler | None = None
-        self._has_worked = False
+        #: The browser that opened the latest page; None until one has.
+        self._chromium: Chromium | None = None
         self._opening = asyncio.Lock()
         self._numbers = count()
 
     async def render(self, url: str, response: TextResponse | None) -> Rendered:
         """Raises Crashed or Unavailable."""
-        tab = Tab(self._job, self._network, url, response)
         async with self._opening:
-            handler = await self._open(tab)
+            handler, tab = await self._open(url, response)
         try:
             return await tab.outcome()
         finally:
@@ -86,22 +87,30 @@ class Browser:
             with suppress(Exception):
                 await asyncio.wait_for(handler.browser_provider.close(), _SECONDS_TO_CLOSE)
 
-    async def _open(self, tab: Tab) -> Handler:
+    async def _open(self, url: str, response: TextResponse | None) -> tuple[Handler, Tab]:
+        tab = Tab(self._job, self._network, url, response)
+        # If the browser dies while it opens a page, Playwright's call may never return.
+        watched = self._chromium if self._handler else None
+        if watched:
+            watched.on("disconnected", tab.lose_browser)
         try:
             async with asyncio.timeout(_SECONDS_TO_OPEN):
                 handler = self._handler or await self._start()
-                await tab.open(handler.download_request(self._request(tab)))
+                page = await tab.open(handler.download_request(self._request(tab)))
         except Exception as error:
             await self.close()
-            if self._has_worked:
+            if self._chromium:
                 raise Crashed(first_line(error)) from error
             if self._sandboxed and isinstance(error, Error) and "sandbox" in error.message.lower():
                 logger.warning("Chromium's sandbox does not work here, so it runs without.")
                 self._sandboxed = False
-                return await self._open(tab)
+                return await self._open(url, response)
             raise Unavailable(self._why_not(error), _INSTALL_CHROMIUM) from error
-        self._has_worked = True
-        return handler
+        finally:
+            if watched:
+                watched.remove_listener("disconnected", tab.lose_browser)
+        self._chromium = page.context.browser
+        return handler, tab
 
     def _why_not(self, error: Exception) -> str:
         logger.debug(f"Chromium did not start: {error}")

@@ -57,14 +57,14 @@ class Tab:
             lambda: asyncio.Semaphore(_CONNECTIONS_PER_ORIGIN)
         )
         self._tasks: set[asyncio.Task[None]] = set()
+        self._prepared: asyncio.Future[Exception | None] = asyncio.Future()
+        self._ended: asyncio.Future[Rendered | Exception] = asyncio.Future()
         self._loads = 0
         #: The first script or data that the page asked for in vain.
         self._missed: str | None = None
 
-    async def open(self, download: Coroutine[Any, Any, Any]) -> None:
+    async def open(self, download: Coroutine[Any, Any, Any]) -> Page:
         """Run the handler's download, which calls `prepare` and `read`, until there is a page."""
-        self._prepared: asyncio.Future[Exception | None] = asyncio.Future()
-        self._ended: asyncio.Future[Rendered | Exception] = asyncio.Future()
         self._spawn(download)
         try:
             if error := await self._prepared:
@@ -72,6 +72,10 @@ class Tab:
         except BaseException:
             await self._cancel_tasks()
             raise
+        return self._page
+
+    def lose_browser(self, *_: object) -> None:
+        self._end(Crashed("the browser's process ended"))
 
     async def outcome(self) -> Rendered:
         """Raises Crashed or TooLarge."""
@@ -126,7 +130,7 @@ class Tab:
     async def _prepare(self, page: Page) -> None:
         self._page, context = page, page.context
         page.on("crash", lambda _: self._end(Crashed("the page's process ended")))
-        page.on("close", lambda _: self._end(Crashed("the browser's process ended")))
+        page.on("close", self.lose_browser)
         page.on("dialog", lambda dialog: self._spawn(dialog.dismiss(), vital=False))
         context.on("page", lambda popup: self._spawn(popup.close(), vital=False))
         await page.unroute("**")
