@@ -3,6 +3,7 @@ from itertools import count
 
 import pytest
 from loopback import Site
+from needs import require_program
 from running import Crawl, free_port, is_listening, wait_for
 
 
@@ -50,7 +51,8 @@ class RedisServer:
     def start(self):
         options = f"--port {self.port} --bind 127.0.0.1 --requirepass hush-hush --appendonly yes"
         self.process = subprocess.Popen(
-            ["redis-server", *options.split(), "--dir", self._folder], stdout=subprocess.DEVNULL
+            [require_program("redis-server"), *options.split(), "--dir", self._folder],
+            stdout=subprocess.DEVNULL,
         )
         wait_for(lambda: is_listening(self.port))
 
@@ -79,6 +81,12 @@ def certificate(tmp_path_factory):
     """A file with a key and a self-signed certificate for 127.0.0.1."""
     path = tmp_path_factory.mktemp("tls") / "site.pem"
     request = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=127.0.0.1 -addext"
-    command = ["openssl", *request.split(), "subjectAltName=IP:127.0.0.1", "-keyout", "-"]
+    command = [
+        require_program("openssl"),
+        *request.split(),
+        "subjectAltName=IP:127.0.0.1",
+        "-keyout",
+        "-",
+    ]
     path.write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
     return path

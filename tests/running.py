@@ -104,3 +104,9 @@ class Crawl:
 
     def _short(self, url):
         return url.removeprefix(self._origin) if url.startswith(f"{self._origin}/") else url
+
+
+def exported(state, *flags):
+    done = run("urlrules", "export", "--state", state, *flags)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]

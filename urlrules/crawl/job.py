@@ -82,7 +82,7 @@ class Job:
             store, self.crawl, self.judge, sitemap_only=options.discover == "sitemap"
         )
         self.outbox = Outbox(store)
-        self.origins = Origins(settings, gate, self.guard, self.fetcher, self.policy, store)
+        self.origins = Origins(settings, gate, self.guard, self.fetcher, self.policy, self.ledger)
         self.backoff = Backoff(store, self.pace, self.policy, self.fetcher, options.max_wait)
         CHECKPOINTS[crawler] = self.checkpoint = Checkpoint(gate, self.reader.wants)
         self._synced: tuple[int | None, int | None] | None = None

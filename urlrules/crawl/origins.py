@@ -14,7 +14,7 @@ from urlrules.crawl.robots import Robots, RobotsReader
 from urlrules.crawl.trouble import RetryPolicy, Trouble
 from urlrules.outcome import Ruling
 from urlrules.rules.url import hostname
-from urlrules.state.store import Store
+from urlrules.state.ledger import Ledger
 
 logger = logging.getLogger(__name__)
 
@@ -37,13 +37,15 @@ class Origins:
         guard: AddressGuard | None,
         fetcher: Fetcher,
         policy: RetryPolicy,
-        store: Store,
+        ledger: Ledger,
     ) -> None:
         self.obeys = settings.getbool("ROBOTSTXT_OBEY")
         self._agent: str = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
         self._gate = gate
         self._guard = guard
-        self._reader = RobotsReader(fetcher, policy, store, self._may_follow)
+        self._reader = RobotsReader(
+            fetcher, policy, ledger.store, ledger.crawl.round, self._may_follow
+        )
         self._known: dict[str, Origin] = {}
 
     def get(self, name: str) -> Origin | None:

@@ -47,19 +47,21 @@ class RobotsReader:
         fetcher: Fetcher,
         policy: RetryPolicy,
         store: Store,
+        round: int,
         may_follow: Callable[[str], Awaitable[bool]],
     ) -> None:
         self._fetcher = fetcher
         self._policy = policy
         self._store = store
+        self._round = round
         self._may_follow = may_follow
 
     async def read(self, origin: str, *, insist: bool) -> str | Trouble:
         """The file's text, empty if there is none, or why the origin cannot be asked."""
         note = f"robots {origin}"
         if self._store.shared and (stored := self._store.read("notes", [note])[0]):
-            at, text = msgspec.json.decode(stored, type=tuple[float, str])
-            if self._store.now() - at < _SHARED_FOR:
+            round, at, text = msgspec.json.decode(stored, type=tuple[int, float, str])
+            if round == self._round and self._store.now() - at < _SHARED_FOR:
                 return text
         deadline, spent = time.monotonic() + _PATIENCE, 0
         while isinstance(answer := await self._try(origin, deadline), Trouble):
@@ -69,7 +71,7 @@ class RobotsReader:
             spent += answer.cost
             await asyncio.sleep(wait)
         if self._store.shared:
-            value = [self._store.now(), answer]
+            value = [self._round, self._store.now(), answer]
             transact(self._store, lambda transaction: transaction.write("notes", note, value))
         return answer
 

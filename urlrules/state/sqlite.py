@@ -38,16 +38,21 @@ def _explained(
 ) -> Callable[Concatenate["SqliteStore", P], T]:
     @wraps(method)
     def call(store: "SqliteStore", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if store.failure:
+            raise StateError(store.failure)
         try:
             return method(store, *args, **kwargs)
         except sqlite3.Error as error:
-            raise store.explain(error) from error
+            # SQLite may have ended the transaction, and would save later statements one by one.
+            store.failure = store.explain(error)
+            raise StateError(store.failure) from error
 
     return call
 
 
 class SqliteStore(Store):
     shared = False
+    failure: str | None = None
 
     def __init__(self, folder: str | None, *, create: bool = True) -> None:
         self.name = repr(folder) if folder else "in the temporary folder"
@@ -98,17 +103,15 @@ class SqliteStore(Store):
         if self._db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise sqlite3.DatabaseError("it fails SQLite's integrity check")
 
-    def explain(self, error: sqlite3.Error) -> StateError:
+    def explain(self, error: sqlite3.Error) -> str:
         if not isinstance(error, sqlite3.OperationalError):
-            return StateError(
-                f"state {self.name} is damaged ({error}). Restore it, or give another folder."
-            )
+            return f"state {self.name} is damaged ({error}). Restore it, or give another folder."
         if error.sqlite_errorname == "SQLITE_BUSY":
-            return StateError(
+            return (
                 f"state {self.name} is in use by another process. Wait for it to end; "
                 "to share a crawl between processes, give a redis:// state."
             )
-        return StateError(f"state {self.name} cannot be written ({error}). Is the disk full?")
+        return f"state {self.name} cannot be written ({error}). Is the disk full?"
 
     def _save(self) -> None:
         """End the transaction that is always open. A temporary store has nothing to save."""

@@ -1,0 +1,105 @@
+"""Endless sites end, and long ones lose nothing."""
+
+import calendar
+import random
+import re
+from datetime import date, timedelta
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+from loopback import page
+
+GERMAN = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
+
+
+def number(hit):
+    return int(re.findall(r"-?\d+", hit.path)[-1])
+
+
+def month_view(hit):
+    year, month = map(int, re.findall(r"\d+", hit.path) or (2024, 5))
+    steps = [divmod(year * 12 + month - 1 + step, 12) for step in (-12, -1, 1, 12)]
+    links = [f"/cal?year={y}&month={m + 1}" for y, m in steps]
+    return page(*links, text=f"{GERMAN.split()[month - 1]} {year}: keine Termine")
+
+
+def month_and_days(hit):
+    parts = [int(part) for part in re.findall(r"\d+", hit.path)] or [2024, 5]
+    day = date(*(*parts, 1)[:3])
+    if len(parts) == 3:
+        links = [f"/day/{day + timedelta(step)}" for step in (-1, 1)] + [f"/month/{day:%Y/%m}"]
+        return page(*links, text=f"{day:%A, %d %B %Y}: no events")
+    days = [day.replace(day=n + 1) for n in range(calendar.monthrange(*parts)[1])]
+    months = [f"/month/{day + timedelta(step):%Y/%m}" for step in (-1, 31)]
+    return page(*months, *(f"/day/{it}" for it in days), text=f"{day:%B %Y}")
+
+
+def filters(hit):
+    chosen = dict(parse_qsl(hit.path.partition("?")[2]))
+    facets = {name: ["red", "big", "old", "new"] for name in "abcdefgh"}
+    links = [f"/shop?{urlencode(chosen | {k: v})}" for k in facets for v in facets[k]]
+    return page(*links, text=f"Filters: {', '.join(chosen.values())}")
+
+
+TRAPS = {
+    "nesting": (lambda hit: page("a/"), "repeats", 6),
+    "nesting of two": (lambda hit: page("a/b/"), "repeats", 6),
+    "branching nesting": (lambda hit: page("a/", "b/", "c/", "d/", "e/"), "variants", 500),
+    "growing query": (
+        lambda hit: page(f"{hit.path}{'&' if '?' in hit.path else '?'}x=1"),
+        "params",
+        45,
+    ),
+    "growing name": (lambda hit: page(hit.path + "x" * 100), "url_length", 45),
+    "counter": (
+        lambda hit: page(f"/n/{number(hit) + 1 if hit.path != '/' else 0}", text=f"Hit {hit.path}"),
+        "chain",
+        250,
+    ),
+    "calendar": (month_view, "variants", 400),
+    "calendar with days": (month_and_days, "variants", 900),
+    "filters": (filters, "variants", 600),
+}
+
+
+@pytest.mark.parametrize("name", TRAPS)
+def test_traps_end(serve, crawl, name):
+    answer, guard, most = TRAPS[name]
+    done = crawl(serve({None: answer, "/robots.txt": None}), discover="links", max_pages=3000)
+    assert len(done.items) <= most
+    assert set(done.reasons.values()) == {"trap"}
+    assert f"trap_{guard}" in {row["rule"] for row in done.rows}
+
+
+def test_a_guard_has_a_setting(serve, crawl):
+    site = serve({None: TRAPS["nesting"][0]})
+    assert len(crawl(site, discover="links", URLRULES_TRAP_REPEATS=9).items) == 10
+
+
+def test_long_but_real_sites_lose_nothing(serve, crawl):
+    words = random.Random(1)
+
+    def answer(hit):
+        kind, n = re.match(r"/[a-z]*", hit.path)[0], number(hit)
+        story = " ".join(words.choices(["cat", "dog", "owl", "sun", "sea", "fog", "elm"], k=8))
+        day = date(2020, 1, 1) + timedelta(n + 1)
+        match kind:
+            case "/links":
+                return page(*[f"/links?sort=new&page={n + 1}", f"/item/{n}"][n == 600 :])
+            case "/text":
+                return page(*[f"/text/{n + 1}"][n == 600 :], text=story)
+            case "/diary":
+                return page(*[f"/diary/{day}/{n + 1}"][n == 300 :], text=story)
+            case "/tree":
+                return page(*(f"/tree/{c}" for c in (2 * n, 2 * n + 1) if c < 1024), text=n)
+            case "/index":
+                return page(*(f"/index?id={i}" for i in (n - 1, n + 1) if 0 <= i < 1500), text=n)
+        return page()
+
+    listed = [f"/index?id={n}" for n in range(1500)]
+    starts = ("/links?sort=new&page=1", "/text/1", "/diary/2020-01-01/1", "/tree/1", "/index")
+    site = serve({None: answer, "/": page(*starts, "/1/1/1/1"), "/index": page(*listed)})
+    site.routes["/robots.txt"] = None
+    done = crawl(site, discover="links")
+    assert done.rows == []
+    assert len(done.items) == 3 + 1200 + 600 + 300 + 1023 + 1500

@@ -1,0 +1,122 @@
+"""Crawling a site again: what changed, and what counts as gone."""
+
+import csv
+from zlib import crc32
+
+import pytest
+from loopback import Reply, page, plain, redirect
+from running import exported, read_rows, run
+
+
+def tagged(html, validator="ETag"):
+    tag = f'"{crc32(html.encode())}"' if validator == "ETag" else "Mon, 01 Jan 2024 00:00:00 GMT"
+    condition = "If-None-Match" if validator == "ETag" else "If-Modified-Since"
+    return lambda hit: (
+        Reply(status=304)
+        if hit.headers[condition] == tag
+        else Reply(html, headers={validator: tag})
+    )
+
+
+@pytest.fixture
+def site(serve):
+    return serve(
+        {
+            "/": tagged(page("/hub", "/a", "/b", "/c")),
+            "/hub": tagged(page("/leaf"), "Last-Modified"),
+            **{
+                path: tagged(page(text=f"All about {path}")) for path in ("/a", "/b", "/c", "/leaf")
+            },
+        }
+    )
+
+
+@pytest.fixture
+def again(site, crawl, state):
+    """Crawl the site once now. The result crawls it again, and gives each page's change."""
+    assert {item["change"] for item in crawl(site, state=state).items} == {"new"}
+
+    def recrawl(**options):
+        if state.startswith("redis"):
+            assert run("urlrules", "resync", "--state", state).returncode == 0
+        site.hits.clear()
+        site.bytes_sent = 0
+        recrawl.done = crawl(site, state=state, RETRY_TIMES=0, **options)
+        return {path: item["change"] for path, item in recrawl.done.pages.items()}
+
+    return recrawl
+
+
+def test_stored_pages_stand_in_for_unchanged_ones(site, again):
+    assert again() == dict.fromkeys(["/", "/hub", "/a", "/b", "/c", "/leaf"], "unchanged")
+    assert again.done.pages["/leaf"]["text"] == "All about /leaf"
+    assert again.done.pages["/leaf"]["status"] == 200
+    assert site.bytes_sent == 2 * len("Not found")
+    again(content="html")
+    assert "<p>All about /leaf</p>" in again.done.pages["/leaf"]["html"]
+
+
+def test_changes_only(site, again, state):
+    site.routes |= {
+        "/a": page("/new", text="Other words"),
+        "/b": page(text="All about /b", title="Another title"),
+        "/c": Reply(status=410),
+        "/hub": page(),
+        "/new": page(),
+    }
+    changes = {"/a": "changed", "/b": "changed", "/hub": "changed", "/new": "new"}
+    assert again(changes_only=True) == changes | {"/c": "gone", "/leaf": "gone"}
+    assert again.done.stat("urlrules/unchanged") == 1
+    assert len(exported(state, "--changes-only")) == 6
+    assert {item["url"] for item in exported(state)} == {site.origin + it for it in ["/", *changes]}
+    assert again(changes_only=True) == {}
+    assert again.done.reasons == {"/c": "failed"}
+
+
+def test_an_outage_or_a_cap_marks_nothing_gone(site, again, state):
+    sound = dict(site.routes)
+    for fault, status in [
+        ({"/hub": Reply(status=503), "/a": Reply(reset=True)}, 0),
+        ({"/hub": Reply(status=403)}, 0),
+        ({"/robots.txt": Reply(status=500)}, 1),
+    ]:
+        site.routes = sound | fault
+        assert again(changes_only=True, status=status) == {}
+    site.routes = sound
+    assert again(changes_only=True, max_pages=2) == {}
+    assert len(exported(state)) == 6
+
+
+def test_what_the_rules_or_the_site_now_leave_out_is_gone(site, again):
+    site.routes |= {
+        "/robots.txt": plain("User-agent: *\nDisallow: /a"),
+        "/b": redirect("/c"),
+        "/hub": Reply(status=503),
+    }
+    gone = dict.fromkeys(["/a", "/b", "/leaf"], "gone")
+    assert again(changes_only=True, exclude="leaf") == gone
+
+
+def test_remove_and_undo(site, again, state):
+    removed = run("urlrules", "remove", f"{site.url}a?utm_source=x#top", "--state", state)
+    assert removed.stdout.endswith("is removed.\n")
+    assert len(exported(state)) == 5
+    assert again(changes_only=True) == {"/a": "gone"}
+    assert again(changes_only=True) == {}
+    assert again.done.reasons == {"/a": "removed"}
+    assert "/a" not in site.requests
+    run("urlrules", "remove", "--undo", f"{site.url}a", "--state", state)
+    assert again(changes_only=True) == {"/a": "new"}
+
+
+def test_export_and_report_need_the_state_alone(site, crawl, state, tmp_path):
+    done = crawl(site, state=state, exclude="/b", links=True, internal="/hub")
+    site.close()
+    by_url = {item["url"]: item for item in exported(state)}
+    assert by_url == {item["url"]: item for item in done.items}
+    run("urlrules", "export", "--state", state, "-O", tmp_path / "pages.csv")
+    assert {row["url"] for row in csv.DictReader((tmp_path / "pages.csv").open())} == set(by_url)
+    told = run("urlrules", "report", "--state", state, "--skipped", "rows.jsonl", cwd=tmp_path)
+    assert told.stdout.startswith("5 pages kept, 1 skipped, 0 failed")
+    assert read_rows(tmp_path / "rows.jsonl") == done.rows
+    assert f"{site.url}b" in (tmp_path / "report.html").read_text()
