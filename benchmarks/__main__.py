@@ -26,6 +26,17 @@ class Benchmark(NamedTuple):
 BENCHMARKS = {
     "sites": Benchmark("whole documentation sites beside CrawlSpider, Crawlee and two floors"),
     "markdown": Benchmark("the same as Markdown, beside CrawlSpider with trafilatura", 1),
+    "rules": Benchmark("Rules.allows beside LinkExtractor.matches, 10 to 100,000 rules"),
+    "content": Benchmark("content extraction beside trafilatura, on a sample of pages", 1),
+    "addon": Benchmark("1,000 rules in a stock CrawlSpider, beside deny= and no rules"),
+    "sitemap": Benchmark("reading sitemaps into the queue, beside SitemapSpider"),
+    "links": Benchmark("100,000 links on one page with max_pages=20, beside CrawlSpider"),
+    "check": Benchmark("urlrules check beside scrapy version, and on a million URLs"),
+    "latency": Benchmark("pages a second from a slow site, against concurrency over latency"),
+    "state": Benchmark("the cost of state=DIR, and of a recrawl"),
+    "workers": Benchmark("four workers against one, and the cost to Redis", 1),
+    "scale": Benchmark("large crawls, frontiers, export, report, recrawl and map", 1),
+    "limits": Benchmark("large, wide and deep pages, below the limits and past them", 1),
 }
 LIBRARIES = ("urlrules", "scrapy", "crawlee", "trafilatura")
 
@@ -46,7 +57,9 @@ def parse_arguments() -> argparse.Namespace:
         choices=SITES,
         help="only this documentation site; may be repeated",
     )
-    parser.add_argument("--no-peers", action="store_true", help="measure urlrules alone")
+    parser.add_argument(
+        "--no-peers", action="store_true", help="leave out the slow peers, while tuning"
+    )
     parser.add_argument("--keep", action="store_true", help="keep the logs and the output files")
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
@@ -77,6 +90,8 @@ def run_one(name: str, folder: Path, arguments: argparse.Namespace) -> list[str]
         import_module(f"benchmarks.{name}").run(bench)
     except (Failed, Missing) as error:
         bench.fault(str(error))
+    except SystemExit as error:
+        bench.fault(str(error.code))
     say(f"\n{name} took {time.monotonic() - start:.0f} s")
     return [f"{name}: {fault.splitlines()[0]}" for fault in bench.faults]
 
@@ -84,13 +99,16 @@ def run_one(name: str, folder: Path, arguments: argparse.Namespace) -> list[str]
 def main() -> None:
     arguments = parse_arguments()
     describe_machine()
+    sys.stdout.reconfigure(line_buffering=True)
     # Leaving by an exception stops the servers.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     root = Path(tempfile.mkdtemp(prefix="urlrules-benchmarks-"))
     faults = []
     try:
         for name in dict.fromkeys(arguments.names or BENCHMARKS):
             faults += run_one(name, root / name, arguments)
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
     finally:
         if arguments.keep:
             say(f"The logs and the output files are in {root}")

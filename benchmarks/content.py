@@ -14,13 +14,16 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import trafilatura
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from urlrules.pages.content import Extractor
 from urlrules.pages.document import Document
+
+if TYPE_CHECKING:
+    from benchmarks.harness.bench import Bench
 
 
 class Site(NamedTuple):
@@ -59,6 +62,8 @@ SITES = {
     ),
 }
 
+SAMPLE = 30
+"""Pages of each site in ``python -m benchmarks``."""
 URL = "https://docs.example/page.html"
 WORD_BREAKS = (
     "address,article,aside,blockquote,br,caption,center,dd,details,div,dl,dt,figcaption,figure,"
@@ -229,6 +234,10 @@ def main(argv: list[str] | None = None) -> None:
         print_row(name if site.tuned_on else f"{name} (held out)", "urlrules", *ours.cells(*peers))
         for peer in peers:
             print_row("", "trafilatura", *peer.cells())
+
+
+def run(bench: "Bench") -> None:
+    main([*bench.sites, f"--pages={SAMPLE}", *([] if bench.peers else ["--no-peer"])])
 
 
 if __name__ == "__main__":

@@ -13,10 +13,14 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from time import process_time
+from typing import TYPE_CHECKING
 
 from scrapy.linkextractors import LinkExtractor
 
 from urlrules.rules import Rules
+
+if TYPE_CHECKING:
+    from benchmarks.harness.bench import Bench
 
 SITES = {
     "docs.python.org": "python3.11/html",
@@ -108,7 +112,7 @@ def ratios(above: list[float], below: list[float]) -> str:
     return spread([one / other for one, other in zip(above, below, strict=True)])
 
 
-def compare(named: Callable[[int], list[Page]], urls: list[str]) -> None:
+def compare(named: Callable[[int], list[Page]], urls: list[str], repeats: int) -> None:
     smallest = Rules(exclude=mixed_rules(named(SIZES[0]))[0])
     for count in SIZES:
         typed, regexes = mixed_rules(named(count))
@@ -126,7 +130,7 @@ def compare(named: Callable[[int], list[Page]], urls: list[str]) -> None:
             if differing := [url for url in sample if matches(url) != rules.allows(url)]:
                 sys.exit(f"With {count:,} rules the two sides disagree on {differing[0]}")
             jobs["scrapy"] = matches, sample
-        passes = [{name: microseconds(*job) for name, job in jobs.items()} for _ in range(REPEATS)]
+        passes = [{name: microseconds(*job) for name, job in jobs.items()} for _ in range(repeats)]
         times = {name: [one[name] for one in passes] for name in jobs}
         print(f"\n{count:,} rules, {len(hits):,} hits")
         print(f"  compile           {seconds:.3f} s, {seconds / count * 1e6:.0f} µs a rule")
@@ -139,15 +143,19 @@ def compare(named: Callable[[int], list[Page]], urls: list[str]) -> None:
             print(f"  speed over it     {ratios(times['scrapy'], times['all'])} times")
 
 
-def main() -> None:
+def main(repeats: int = REPEATS) -> None:
     pages = [page for page in real_pages() if re.fullmatch(r"[\w/-]+\.[\w.-]+", page[1], re.ASCII)]
     if not pages:
         sys.exit("Install python3.11-doc, postgresql-doc-15, python-django-doc or sqlite3-doc.")
     urls = [f"https://{host}/{path}" for host, path in pages]
-    print(f"{len(urls):,} distinct URLs; median (least-most) of {REPEATS} passes, in µs a URL")
+    print(f"{len(urls):,} distinct URLs; median (least-most) of {repeats} passes, in µs a URL")
     for workload in (other_pages, near_misses):
         print(f"\n== Rules that name {workload.__name__.replace('_', ' ')}")
-        compare(partial(workload, pages), urls)
+        compare(partial(workload, pages), urls, repeats)
+
+
+def run(bench: "Bench") -> None:
+    main(bench.repeats)
 
 
 if __name__ == "__main__":

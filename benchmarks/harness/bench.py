@@ -1,6 +1,6 @@
 """What a benchmark is given: a folder, its options, and the means to run sides in turn."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import count
@@ -64,10 +64,9 @@ class Bench:
                 runs[name].append(self.run(sides[name]))
         return runs
 
-    def start_up(self, command: Callable[[], Command] | Command) -> float:
+    def start_up(self, command: Command) -> float:
         """The CPU time of a program on a one-page job."""
-        make = command if callable(command) else lambda: command
-        return median(self.run(make()).cpu for _ in range(3))
+        return median(self.run(command).cpu for _ in range(3))
 
     def start_ups(self, sides: Mapping[str, Command]) -> dict[str, float]:
         seconds = {name: self.start_up(command) for name, command in sides.items()}

@@ -9,7 +9,7 @@ def say(line: str) -> None:
 
 
 def row(label: str, *cells: str) -> None:
-    say(f"  {label:<30}" + "".join(f"{cell:<28}  " for cell in cells).rstrip())
+    say(f"  {label:<32}" + "".join(f"{cell:<26}  " for cell in cells).rstrip())
 
 
 def spread(values: Iterable[float], unit: str = "", digits: int = 2) -> str:

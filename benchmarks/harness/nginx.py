@@ -1,6 +1,5 @@
 """The documentation sites, each at the root of its own port, served by a private nginx."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +23,7 @@ http {{
         image/png png; image/gif gif; image/jpeg jpg jpeg; application/pdf pdf;
     }}
     default_type application/octet-stream;
-    log_format sizes '$status $bytes_sent';
+    log_format sizes '$bytes_sent';
     access_log access.log sizes;
     sendfile on;
     keepalive_requests 1000000;
@@ -35,12 +34,6 @@ http {{
 """
 
 
-class Traffic(NamedTuple):
-    statuses: Counter[int]
-    #: Headers and bodies.
-    sent: int
-
-
 class Nginx(NamedTuple):
     #: The start URL of each site.
     urls: dict[str, str]
@@ -48,11 +41,11 @@ class Nginx(NamedTuple):
     one_page: str
     access_log: Path
 
-    def take_traffic(self) -> Traffic:
-        """What was served since the last call."""
-        lines = [line.split() for line in self.access_log.read_text().splitlines()]
+    def take_bytes_sent(self) -> int:
+        """The headers and bodies that were served since the last call."""
+        sizes = self.access_log.read_text().split()
         self.access_log.write_text("")
-        return Traffic(Counter(int(it[0]) for it in lines), sum(int(it[1]) for it in lines))
+        return sum(map(int, sizes))
 
 
 @contextmanager

@@ -52,6 +52,11 @@ class Run:
         found = re.search(rf"'{re.escape(name)}': (\d+)", self.log)
         return int(found[1]) if found else 0
 
+    @property
+    def kept_or_queued(self) -> int:
+        """The URLs that a ``site`` crawl had admitted when it reached ``max_pages``."""
+        return self.stat("urlrules/kept") + self.stat("urlrules/skipped/page-limit")
+
     def column(self, name: str, file: str = OUTPUT) -> list[str]:
         if not (self.folder / file).exists():
             return []

@@ -36,7 +36,7 @@ class Survey:
 
     def check(self, bench: Bench, name: str, runs: Sequence[Run]) -> None:
         """Print how a side's pages differ. It is a fault if urlrules never reached one of them."""
-        for pages in {frozenset(run.pages) for run in runs}:
+        for pages in {frozenset(map(self._same_form, run.pages)) for run in runs}:
             if fewer := self.pages - pages:
                 say(f"  {name} lacks {self._some(fewer)}")
             if more := pages - self.pages:
@@ -48,8 +48,12 @@ class Survey:
             if len(fewer) > (0 if name.startswith(OURS) else len(self.pages) / 10):
                 bench.fault(f"{name} did a smaller job: it lacks {self._some(fewer)}")
 
+    def _same_form(self, url: str) -> str:
+        """Scrapy reads a link to a lone backslash as ``//``, where browsers read ``/``."""
+        return self.origin if url == f"{self.origin}/" else url
+
     def _some(self, urls: set[str]) -> str:
-        shown = ", ".join(url.removeprefix(self.origin) or "/" for url in sorted(urls)[:3])
+        shown = ", ".join(url.removeprefix(self.origin[:-1]) for url in sorted(urls)[:3])
         return f"{len(urls):,} ({shown}{', ...' if len(urls) > 3 else ''})"
 
 

@@ -1,12 +1,13 @@
 """Scrapy's own spiders, written as its manual shows."""
 
+import asyncio
 import re
 from pathlib import Path
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
+from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
 
 from benchmarks.peers.job import origin_of, record
 
@@ -72,3 +73,28 @@ class Fetch(Spider):
 
     def parse(self, response):
         yield {"url": response.url}
+
+
+class Sitemap(SitemapSpider):
+    """Puts the pages of one sitemap in the queue, and stops when it holds that many."""
+
+    name = "sitemap"
+
+    def __init__(self, url: str, pages: str, **arguments):
+        super().__init__(origin=origin_of(url), sitemap_urls=[f"{url}sitemap.xml"], **arguments)
+        self._pages_left = int(pages)
+
+    async def start(self):
+        self.crawler.signals.connect(self._count, signals.request_scheduled)
+        async for request in super().start():
+            yield request
+
+    def _count(self, request):
+        if request.url.endswith(".html"):
+            self.crawler.engine.pause()
+            self._pages_left -= 1
+            if not self._pages_left:
+                self._closing = asyncio.create_task(self.crawler.engine.close_spider_async())
+
+    def parse(self, response):
+        yield page_record(response)
