@@ -2,9 +2,14 @@
 
 import os
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+
+OLDEST_SCRAPY = version("scrapy").startswith("2.19.")
+#: ``scrapy crawl``'s exit status for an error after the start. Scrapy 2.19 has none for that.
+ERROR_STATUS = 0 if OLDEST_SCRAPY else 1
 
 # Debian puts nginx here, which is on root's PATH alone.
 _SEARCHED = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin"])

@@ -4,11 +4,17 @@ from scrapy.settings import BaseSettings, Settings
 
 from urlrules.crawl.middlewares import add_middlewares
 
+_SPIDERS = "urlrules.spiders"
+
 
 class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
-        settings.add_to_list("SPIDER_MODULES", "urlrules.spiders")
+        modules = settings.getlist("SPIDER_MODULES")
+        if _SPIDERS not in modules:
+            # The last module wins a name, so a project keeps a spider of its own named "site".
+            priority = settings.getpriority("SPIDER_MODULES") or 0
+            settings.set("SPIDER_MODULES", [_SPIDERS, *modules], priority)
 
     def update_settings(self, settings: Settings) -> None:
         add_middlewares(settings)

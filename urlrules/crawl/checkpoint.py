@@ -1,6 +1,7 @@
 """Putting a Scrapy request to the gate: what kind it is, and whether it is let through."""
 
 from collections.abc import Callable
+from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
@@ -9,10 +10,12 @@ from scrapy.http.request import NO_CALLBACK
 
 from urlrules.crawl.fetching import TICKET
 from urlrules.crawl.gate import Decision, Gate, Kind
+from urlrules.options.sources import without_user_info
 from urlrules.outcome import Ruling
 
 #: The meta key that lets one request through.
 ALLOW = "urlrules_allow"
+#: The URL that a start request, or the redirect that it has become, is for.
 START = "urlrules_start"
 
 CHECKPOINTS: "WeakKeyDictionary[Crawler, Checkpoint | None]" = WeakKeyDictionary()
@@ -32,14 +35,21 @@ def kind_of(request: Request) -> Kind:
 
 
 def is_robots(request: Request) -> bool:
-    return request.url.endswith("/robots.txt") and request.url.startswith(("http://", "https://"))
+    """A site's own robots.txt, or one that a request for that was redirected to."""
+    if "/robots.txt" not in request.url:
+        return False
+    url = urlsplit(request.url)
+    moved = kind_of(request) == "sitemap" and url.path.endswith("/robots.txt")
+    return url.scheme in ("http", "https") and (moved or url.path == "/robots.txt")
 
 
 def is_allowed(request: Request) -> bool:
     """The flag is tied to the URL when first seen, since a redirect inherits all of ``meta``."""
-    if request.meta.get(ALLOW) is True:
-        request.meta[ALLOW] = request.url
-    return request.meta.get(ALLOW) == request.url
+    if not (flag := request.meta.get(ALLOW)):
+        return False
+    if not isinstance(flag, str):
+        request.meta[ALLOW] = flag = without_user_info(request.url)
+    return flag == without_user_info(request.url)
 
 
 class Checkpoint:

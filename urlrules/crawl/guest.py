@@ -1,8 +1,6 @@
-"""The rules in a spider that is not ours: where they come from, and the record of what they did."""
+"""The rules in a spider that is not ours, and the record of what they did there."""
 
-import logging
 import time
-from pathlib import Path
 
 from itemadapter import ItemAdapter
 from scrapy import Request, Spider, signals
@@ -10,105 +8,110 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Response
 
-from urlrules.crawl.checkpoint import ALLOW, Checkpoint, kind_of
+from urlrules.crawl.checkpoint import ALLOW, START, Checkpoint, is_allowed, is_robots, kind_of
+from urlrules.crawl.feeds import Feeds
 from urlrules.crawl.filetypes import media_type_of
-from urlrules.crawl.gate import Gate
+from urlrules.crawl.gate import Decision, Gate
 from urlrules.crawl.telling import Teller
-from urlrules.options.definition import OPTIONS, Options
-from urlrules.options.sources import from_command_line, from_settings, load, nearest
+from urlrules.options.guest import GuestOptions
+from urlrules.options.sources import rule_lists
 from urlrules.outcome import Ruling
 from urlrules.report.explain import Facts
-from urlrules.rules import normalize
+from urlrules.rules import Rules, normalize
 from urlrules.state.journal import Journal
 
-logger = logging.getLogger(__name__)
-
-_NAMES = [name for name, option in OPTIONS.items() if option.role in ("rules", "explain")]
 _MEMO_SIZE = 100_000
+#: How many of a request's redirects are in the journal.
+_NOTED = "urlrules_redirects"
+_PAGES = ("page", "start")
 _UNFETCHED = Ruling(
     "page-limit", None, "It passed the rules, but the crawl ended or another component dropped it."
 )
 
 
-def guest_options(crawler: Crawler, spider: Spider) -> Options | None:
-    """The options that any spider takes, or None if none is given."""
-    typed = from_command_line()
-    for name in typed.keys() - OPTIONS.keys():
-        if near := nearest(name, _NAMES, 0.85):
-            logger.warning(f"-a {name}= is not a urlrules option. Did you mean {near!r}?")
-    # A spider's own allowed_domains is Scrapy's to enforce.
-    attributes = {
-        name: [value]
-        for name, value in vars(spider).items()
-        if name in _NAMES and name != "allowed_domains" and value and _is_text(name, value)
-    }
-    arguments = attributes | {name: typed[name] for name in _NAMES if name in typed}
-    if "allowed_domains" in typed and isinstance(getattr(spider, "allowed_domains", None), str):
-        # Scrapy would take each letter of the argument for a domain.
-        spider.allowed_domains = []
-    settings = {k: v for k, v in from_settings(crawler.settings).items() if k in _NAMES}
-    options = load(settings, arguments)
-    return None if options == Options() else options
-
-
-def _is_text(name: str, value: object) -> bool:
-    if OPTIONS[name].is_list and isinstance(value, list | tuple):
-        return all(isinstance(each, str) for each in value)
-    return isinstance(value, str | Path) or name == "ignore_case"
-
-
 class Guest(Checkpoint):
-    def __init__(self, crawler: Crawler, spider: Spider, options: Options) -> None:
+    def __init__(self, crawler: Crawler, spider: Spider, given: GuestOptions) -> None:
+        options, self._has_rules = given
         super().__init__(Gate(options))
         self._crawler, self._spider, self._options = crawler, spider, options
+        # An item may name a URL that is never fetched, so these are asked apart from the rest.
+        self._index = Rules(
+            include=[
+                rule.text
+                for rule in self.gate.rules.rules
+                if (rule.list, rule.group) == ("include", "ext")
+            ],
+            **rule_lists(options, ("index_include", "index_exclude")),
+            schemes=options.schemes,
+            ignore_case=options.ignore_case,
+        )
         self._teller = Teller(crawler, spider, options)
+        if self._teller.paths:
+            Feeds(crawler, self._teller.paths)  # Refuses a feed that one of these would replace.
         self._journal = Journal(self._teller.log_skip)
         self._began = time.monotonic()
         #: Most links of a page are on the pages before it too.
         self._fetchable: dict[object, bool] = {}
+        # A redirect that is dropped as a duplicate never reaches the downloader.
+        crawler.signals.connect(self.requested, signals.request_scheduled)
         crawler.signals.connect(self._close, signals.spider_closed)
+
+    def decide(self, request: Request, media_type: str | None = None) -> Decision | None:
+        return super().decide(request, media_type) if self._has_rules else None
 
     def admits(self, request: Request, response: Response | None) -> bool:
         """Decide on a request that the spider made, before it is queued."""
-        meta = request.meta
-        text = meta.get("link_text") if self.gate.rules.reads_link_text else None
-        link = (request.url, request.callback, text, response is None)
+        meta, kind = request.meta, kind_of(request)
+        text = (meta.get("link_text") or "") if self.gate.rules.reads_link_text else ""
+        link = (request.url, kind, text)
         if ALLOW not in meta and (known := self._fetchable.get(link)) is not None:
             return known
         decision = self.decide(request)
-        if decision is None:
-            return True
+        fetch = decision is None or decision.fetch
         if len(self._fetchable) > _MEMO_SIZE:
             self._fetchable.clear()
-        self._fetchable[link] = decision.fetch
+        if ALLOW not in meta:
+            self._fetchable[link] = fetch
         referrer = response.url if response else None
-        if not decision.fetch:
-            self._journal.link(request.url, decision.ruling, referrer, text or "")
+        if decision and not fetch:
+            self._journal.link(request.url, decision.ruling, referrer, text)
         elif dropped := self._dropped_by_scrapy(request, response):
-            self._journal.link(request.url, dropped, referrer, text or "")
-        elif kind_of(request) != "sitemap":
-            self._journal.link(request.url, _UNFETCHED, referrer, text or "", admitted=True)
-        return decision.fetch
+            self._journal.link(request.url, dropped, referrer, text)
+        elif kind in _PAGES:
+            self._journal.link(request.url, _UNFETCHED, referrer, text, admitted=True)
+        return fetch
 
     def keeps(self, item: object, response: Response | None) -> bool:
         """Apply the index rules to an item: to its ``url`` if it has one, else to its page's."""
-        named = ItemAdapter(item).get("url") if ItemAdapter.is_item(item) else None
-        request = response and response.request
-        if isinstance(named, str) and normalize(named) and not (response and named == response.url):
-            url, ruling = named, self._unindexed(named, "", None)
-        elif response and request:
-            url, ruling = response.url, self._unindexed_page(request, response)
+        if not self._index.rules or not ItemAdapter.is_item(item):
+            return True
+        named = ItemAdapter(item).get("url")
+        form = normalize(named) if isinstance(named, str) else None
+        if form and not (response and form == normalize(response.url)):
+            if ruling := self._unindexed(form, "", None):
+                self._journal.link(form, ruling, response.url if response else None, "")
+        elif response and response.request:
+            ruling = self._unindexed_page(response.request, response)
         else:
             return True
         if ruling:
-            self._journal.outcome(url, ruling)
             self._crawler.stats.inc_value("urlrules/items_dropped")
         return ruling is None
 
     def requested(self, request: Request) -> None:
-        if (came_from := request.meta.get("redirect_urls")) and kind_of(request) != "sitemap":
-            detail = f"It redirects to {request.url}"
-            self._journal.outcome(came_from[-1], Ruling("redirect", None, detail))
+        """Hear of a request on its way to the queue or to the network."""
+        meta = request.meta
+        if START in meta:
+            meta[START] = request.url
+        came_from = meta.get("redirect_urls", ())
+        if len(came_from) <= meta.get(_NOTED, 0) or (kind := kind_of(request)) == "sitemap":
+            return
+        meta[_NOTED] = len(came_from)
+        detail = f"It redirects to {request.url}"
+        self._journal.outcome(came_from[-1], Ruling("redirect", None, detail))
+        if dropped := self._dropped_by_scrapy(request, None):
+            self._journal.link(request.url, dropped, came_from[-1], "")
+        elif kind in _PAGES:
             self._journal.link(request.url, _UNFETCHED, came_from[-1], "", admitted=True)
 
     def refused(self, request: Request, ruling: Ruling) -> None:
@@ -117,21 +120,21 @@ class Guest(Checkpoint):
     def answered(self, request: Request, response: Response) -> None:
         if response.status >= 400:
             self.failed(request, Ruling("failed", None, f"HTTP {response.status}"))
-        elif kind_of(request) in ("page", "start"):
+        elif kind_of(request) in _PAGES:
             self._journal.outcome(request.url, self._unindexed_page(request, response))
 
     def failed(self, request: Request, ruling: Ruling) -> None:
-        if not request.meta.get("dont_obey_robotstxt") or kind_of(request) != "sitemap":
+        if not is_robots(request) or kind_of(request) in _PAGES:
             self._journal.outcome(request.url, ruling)
 
     def _unindexed_page(self, request: Request, response: Response) -> Ruling | None:
-        if request.meta.get(ALLOW) == request.url:
+        if not self._index.rules or is_allowed(request):
             return None
         media_type = media_type_of(response.headers.get("Content-Type"))
         return self._unindexed(response.url, request.meta.get("link_text") or "", media_type)
 
     def _unindexed(self, url: str, text: str, media_type: str | None) -> Ruling | None:
-        verdict = self.gate.rules.check(url, text, media_type=media_type, exempt=True)
+        verdict = self._index.check(url, text, media_type=media_type)
         return Ruling(verdict.reason, verdict.rule) if verdict.reason == "not-indexed" else None
 
     def _dropped_by_scrapy(self, request: Request, response: Response | None) -> Ruling | None:
@@ -141,15 +144,19 @@ class Guest(Checkpoint):
         exempt = request.dont_filter or request.meta.get("allow_offsite")
         if offsite and not exempt and not offsite.should_follow(request, self._spider):
             return Ruling("off-site", "allowed_domains")
-        if len(request.url) > settings.getint("URLLENGTH_LIMIT") > 0:
+        if response and len(request.url) > settings.getint("URLLENGTH_LIMIT") > 0:
             return Ruling("trap", "URLLENGTH_LIMIT", "It is longer than URLLENGTH_LIMIT.")
         if response and response.meta.get("depth", 0) >= settings.getint("DEPTH_LIMIT") > 0:
             return Ruling("depth", "DEPTH_LIMIT")
         return None
 
     def _close(self) -> None:
+        stats = self._crawler.stats
         facts = Facts(time.monotonic() - self._began, ignore_case=self._options.ignore_case)
         summary = self._teller.tell(self._journal.rows, self.gate.rules, facts)
-        for reason, count in summary.by_reason.items():
-            self._crawler.stats.set_value(f"urlrules/skipped/{reason}", count)
         self._journal.close()
+        stats.set_value("urlrules/kept", summary.kept)
+        for reason, count in summary.by_reason.items():
+            stats.set_value(f"urlrules/skipped/{reason}", count)
+        if self._teller.failed:
+            stats.set_value("finish_reason_error", True)

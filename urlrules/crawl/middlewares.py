@@ -1,5 +1,6 @@
 """The middleware pair: two thin callers of one checkpoint."""
 
+from collections.abc import AsyncIterator
 from typing import Any, Self
 
 from scrapy import Request, signals
@@ -12,8 +13,9 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from urlrules.crawl.checkpoint import CHECKPOINTS, START, Checkpoint
 from urlrules.crawl.fetching import METER, Meter
 from urlrules.crawl.filetypes import media_type_of
-from urlrules.crawl.guest import Guest, guest_options
+from urlrules.crawl.guest import Guest
 from urlrules.crawl.refusing import refusing_bad_input
+from urlrules.options.guest import guest_options
 from urlrules.outcome import Ruling
 
 
@@ -40,9 +42,15 @@ def add_middlewares(settings: BaseSettings) -> None:
 def _checkpoint(crawler: Crawler) -> Checkpoint | None:
     if crawler not in CHECKPOINTS and crawler.spider:
         with refusing_bad_input():
-            options = guest_options(crawler, crawler.spider)
-            CHECKPOINTS[crawler] = Guest(crawler, crawler.spider, options) if options else None
+            given = guest_options(crawler.settings, crawler.spider)
+            CHECKPOINTS[crawler] = Guest(crawler, crawler.spider, given) if given else None
+    crawler.signals.connect(_forget, signals.engine_stopped)
     return CHECKPOINTS.get(crawler)
+
+
+def _forget(sender: Crawler) -> None:
+    """A checkpoint refers to its crawler, and would keep it alive for the rest of the process."""
+    CHECKPOINTS.pop(sender, None)
 
 
 class UrlRulesDownloaderMiddleware:
@@ -147,18 +155,19 @@ class UrlRulesSpiderMiddleware(BaseSpiderMiddleware):
         middleware._guest = guest
         return middleware
 
-    async def process_start(self, start: Any) -> Any:
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
             if isinstance(output, Request):
-                output.meta[START] = True
+                output.meta[START] = output.url
                 if self._guest.admits(output, None):
                     yield output
             elif self._guest.keeps(output, None):
                 yield output
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
-        # A spider that hands a response's meta on would hand this on too.
-        request.meta.pop(START, None)
+        # A spider that hands a response's meta on hands this on too. Only a retry may keep it.
+        if request.meta.get(START, request.url) != request.url:
+            del request.meta[START]
         return request if self._guest.admits(request, response) else None
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:

@@ -9,6 +9,10 @@ from urlrules.errors import InputError
 logger = logging.getLogger("urlrules")
 
 
+def is_refusal(record: logging.LogRecord) -> bool:
+    return isinstance(record.msg, InputError)
+
+
 def _is_news(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], InputError))
 
@@ -19,7 +23,7 @@ def refusing_bad_input() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        logger.error("%s", error)
+        logger.error(error)
         for name in ("asyncio", "twisted"):
             logging.getLogger(name).addFilter(_is_news)
         raise

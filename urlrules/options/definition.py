@@ -84,11 +84,13 @@ class Options:
     discover: str = _choice("Where to find pages.", "both", "links", "sitemap")
     sitemap: tuple[str, ...] = _urls("Sitemap URLs, in place of those that are found.")
     depth: int | None = _count("Most clicks from a start URL.", None, 0)
-    max_pages: int | None = _count("Keep exactly this many pages at most.", None, 1, "run")
+    max_pages: int | None = _count("Keep at most this many pages.", None, 1, "run")
     max_bytes: int | None = _option(
         None, "Keep at most this much content: 500000, 20MB.", read.size, "SIZE", "run"
     )
-    concurrency: int | None = _count("Requests at a time per host.", None, 1, "run")
+    concurrency: int | None = _count(
+        "Requests at a time per host: 8, or as Scrapy is set.", None, 1, "run"
+    )
     delay: float | None = _seconds("Seconds between requests to a host.", None)
     strip_params: tuple[str, ...] = _list(
         "Query parameters to remove, in place of the default list.", "NAME", "crawl",

@@ -17,7 +17,7 @@ Source = Mapping[str, list[Any]]
 
 _ADD_UP = ("exclude", "index_exclude")
 _FILES = {"rules_file": None, "include_file": "include", "exclude_file": "exclude"}
-_USER_INFO = re.compile(r"(?<=://)[^/?#@\s]*@")
+_USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
 
 
 def without_user_info(text: str) -> str:
@@ -108,12 +108,24 @@ def _read(source: Source) -> dict[str, Any]:
             given[name] = (*given.get(name, ()), *result) if OPTIONS[name].is_list else result
     for option, section in _FILES.items():
         for path in given.get(option, ()):
-            for name, lines in read_rules_file(path, section).items():
+            for name, lines in _sections(option, path, section).items():
                 if OPTIONS[name].is_list:
                     given[name] = (*given.get(name, ()), *lines)
                 elif lines:
                     given.setdefault(name, _value(name, lines[-1]))
     return given
+
+
+def _sections(option: str, path: str, only: str | None) -> dict[str, list[str]]:
+    """A file that was to narrow the crawl and does not is more likely a mistake than a wish."""
+    sections = read_rules_file(path, only)
+    if only != "exclude" and not any(sections[name] for name in sections.keys() - {"ignore_case"}):
+        raise InputError(
+            f"{option}: {path} holds no rule, so nothing would be left out. "
+            f"Add a rule, or leave out {option}."
+        )
+    # An empty section replaces nothing, except that it is the way to skip no extension.
+    return {name: lines for name, lines in sections.items() if lines or name == "skip_extensions"}
 
 
 def _value(name: str, value: Any) -> Any:
@@ -122,6 +134,7 @@ def _value(name: str, value: Any) -> Any:
     except InputError:
         raise
     except ValueError as expected:
-        raise InputError(f"{name}: expected {expected}, not {value!r}.") from None
+        wanted = str(expected)
     except (TypeError, AttributeError):
-        raise InputError(f"{name}: expected text, not {value!r}.") from None
+        wanted = "text"
+    raise InputError(f"{name}: expected {wanted}, not {without_user_info(repr(value))}.")

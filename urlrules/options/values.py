@@ -40,7 +40,7 @@ def whole_number(least: int) -> Callable[[Any], int]:
 def seconds(value: Any) -> float:
     try:
         number = float(value)
-    except ValueError:
+    except (ValueError, TypeError):
         number = -1
     if not isfinite(number) or number < 0:
         raise ValueError("a number of seconds, such as 0.5")

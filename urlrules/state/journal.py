@@ -32,7 +32,8 @@ class Journal:
         admitted: bool = False,
     ) -> None:
         referrer = referrer and without_user_info(referrer)
-        self._note(Entry(url, referrer=referrer, link_text=text, wanted=admitted), ruling)
+        # LinkExtractor's text is a subclass of str, which holds its whole page and cannot be saved.
+        self._note(Entry(url, referrer=referrer, link_text=str(text), wanted=admitted), ruling)
 
     def outcome(self, url: str, ruling: Ruling | None) -> None:
         self._note(Entry(url, visited=True), ruling)
