@@ -12,10 +12,9 @@ from urlrules.cli.common import Commands, given, options_for, output_options, st
 from urlrules.options.definition import OPTIONS
 
 _CRAWL_OPTIONS = [name for name in OPTIONS if name != "url"]
-_NOT_FOR_MAP = {"content", "selector", "drop_selector", "min_text", "links", "internal"} | {
-    "max_bytes",
-    "state",
-    "changes_only",
+_NOT_FOR_MAP = {
+    *("content", "selector", "drop_selector", "min_text", "links", "internal"),
+    *("max_bytes", "state", "changes_only"),
 }
 _setting_option: Callable[[Any], Any] = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting."
@@ -28,7 +27,7 @@ def main() -> None:
     """Crawl exactly the pages that you ask for, with a reason for every page left out."""
 
 
-@main.command()
+@main.command(short_help="Crawl a site and write its pages.")
 @click.argument("url", nargs=-1)
 @output_options
 @_setting_option
@@ -36,20 +35,23 @@ def main() -> None:
 def crawl(append: str | None, overwrite: str | None, settings: list[str], **options: Any) -> None:
     """Crawl a site. Pages go to standard output as JSON Lines, unless -o or -O is given.
 
+    \b
+    urlrules crawl example.com --include /docs/ --exclude '?sort=' -O pages.jsonl
+
     Exit status: 0 complete, 1 error, 2 usage error, 3 some pages failed, 4 nothing kept,
-    130 stopped.
+    130 stopped, 141 output pipe closed.
     """
     from urlrules.cli.crawling import run_crawl
 
     sys.exit(run_crawl(given(options), settings, append, overwrite))
 
 
-@main.command(name="map")
+@main.command(name="map", short_help="List a site's URLs with their verdicts.")
 @click.argument("url", nargs=-1)
 @click.option("--tree", is_flag=True, help="Show a directory tree with counts, not a list.")
 @click.option("--levels", type=click.IntRange(1), help="How deep the tree goes.")
 @_setting_option
-@options_for([name for name in _CRAWL_OPTIONS if name not in _NOT_FOR_MAP])
+@options_for([name for name in _CRAWL_OPTIONS if name not in _NOT_FOR_MAP], discover="sitemap")
 def map_site(tree: bool, levels: int | None, settings: list[str], **options: Any) -> None:
     """List a site's URLs with their verdicts, to try rules before a crawl.
 
@@ -61,7 +63,7 @@ def map_site(tree: bool, levels: int | None, settings: list[str], **options: Any
     sys.exit(run_map(given(options), settings, tree or levels is not None, levels))
 
 
-@main.command()
+@main.command(short_help="Explain what the rules make of URLs, offline.")
 @click.argument("urls", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines.")
 @click.option("--link-text", default="", help="The text of the link, for link: rules.")
@@ -91,7 +93,7 @@ def demo(folder: str | None) -> None:
     sys.exit(run_demo(folder))
 
 
-@main.command()
+@main.command(short_help="Write the pages of a stored crawl.")
 @state_option
 @output_options
 @click.option("--changes-only", is_flag=True, help="Only the last crawl's new, changed and gone.")
@@ -126,7 +128,7 @@ def remove(urls: tuple[str, ...], state: str, undo: bool) -> None:
     run_remove(state, urls, undo)
 
 
-@main.command()
+@main.command(short_help="Open the next round of a finished crawl.")
 @state_option
 def resync(state: str) -> None:
     """Open the next round of a finished crawl, for the workers that are started after this."""

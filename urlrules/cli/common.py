@@ -1,14 +1,19 @@
 """The command line's options, made from the one definition, and its errors."""
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
+from urlrules.cli.piping import leave
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS, Options
 
 Decorator = Callable[[Any], Any]
+
+#: What a shell reports for a program that Ctrl-C ended.
+STOPPED = 130
 
 state_option: Decorator = click.option(
     "--state", required=True, metavar="PLACE", help="The crawl's folder or redis:// URL."
@@ -22,7 +27,14 @@ class BadInput(click.ClickException):
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            leave()
+        except KeyboardInterrupt:
+            ctx.exit(STOPPED)
         except InputError as error:
             raise BadInput(str(error)) from None
 
@@ -35,11 +47,14 @@ def output_options(command: Any) -> Any:
     return append(overwrite(command))
 
 
-def options_for(names: Iterable[str]) -> Decorator:
+def options_for(names: Iterable[str], **defaults: str) -> Decorator:
+    """``defaults`` are those to show where a command has its own."""
+
     def decorate(command: Any) -> Any:
         for name in reversed(list(names)):
-            option, default = OPTIONS[name], getattr(Options, name)
+            option, default = OPTIONS[name], defaults.get(name, getattr(Options, name))
             shown = f" Default: {default}." if default and not option.is_list else ""
+            shown += " Repeatable." * option.is_list
             command = click.option(
                 f"--{name.replace('_', '-')}",
                 help=option.help + shown,

@@ -1,27 +1,38 @@
 """Running the ``site`` spider in this process, with no Scrapy project."""
 
 import logging
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import IO, Any
 
+from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
+from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
+from urlrules.cli.common import STOPPED
+from urlrules.cli.piping import Pipe, leave
+from urlrules.crawl.refusing import is_refusal
 from urlrules.crawl.telling import crawl_explained
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS
-from urlrules.options.sources import Source
+from urlrules.options.sources import Source, without_user_info
 from urlrules.outcome import Row
 from urlrules.report.explain import Summary
 from urlrules.report.tree import list_lines, tree_lines
 
-COMPLETE, ERROR, SOME_FAILED, NOTHING_KEPT, STOPPED = 0, 1, 3, 4, 130
+COMPLETE, ERROR, SOME_FAILED, NOTHING_KEPT = 0, 1, 3, 4
 
 Rows = Callable[[], Iterable[Row]]
+
+_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+
+
+class _PipeStorage(StdoutFeedStorage):
+    def open(self, spider: Spider) -> IO[bytes]:
+        return Pipe()
 
 
 def run_crawl(
@@ -32,14 +43,20 @@ def run_crawl(
     show: Callable[[Rows], None] | None = None,
 ) -> int:
     settings = _settings(typed_settings)
+    if append and overwrite:
+        raise InputError("give -o or -O, not both.")
     if append or overwrite or not settings.getdict("FEEDS"):
-        appended = [append] if append else [] if overwrite else ["-:jsonlines"]
+        name = append or overwrite or "-"
+        target = ["-:jsonlines" if name == "-" else name]
         try:
             feeds = feed_process_params_from_cli(
-                settings, appended, overwrite_output=[overwrite] if overwrite else None
+                settings, [] if overwrite else target, overwrite_output=target if overwrite else []
             )
-        except UsageError as error:
-            raise InputError(str(error)) from None
+        except UsageError:
+            raise InputError(
+                f"output: {without_user_info(name)!r} names no format. "
+                "End it in .jsonl, .json, .csv or .xml, or add one as in 'pages.txt:jsonl'."
+            ) from None
         settings.set("FEEDS", feeds, "cmdline")
     return _run(options, settings, show)
 
@@ -50,8 +67,8 @@ def run_map(options: Source, typed_settings: Sequence[str], tree: bool, levels: 
         try:
             sys.stdout.writelines(f"{line}\n" for line in lines)
             sys.stdout.flush()
-        except BrokenPipeError:  # as after "| head"
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except BrokenPipeError:
+            leave()
 
     chosen = {"discover": ["sitemap"], "content": ["none"], **options}
     return _run(chosen, _settings(typed_settings), show, _maps=True)
@@ -60,13 +77,46 @@ def run_map(options: Source, typed_settings: Sequence[str], tree: bool, levels: 
 def _settings(typed: Sequence[str]) -> Settings:
     settings = Settings()
     settings.setmodule("urlrules.settings", "project")
-    settings.setdict({"LOG_LEVEL": "WARNING", "LOG_FORMAT": "%(levelname)s: %(message)s"})
+    settings.setdict(
+        {
+            "LOG_LEVEL": "WARNING",
+            "LOG_FORMAT": "%(levelname)s: %(message)s",
+            "FEED_MODE": "append",
+            "FEED_STORAGES": {"stdout": _PipeStorage},
+        }
+    )
     for pair in typed:
         name, equals, value = pair.partition("=")
         if not equals:
-            raise InputError(f"-s: expected NAME=VALUE, not {pair!r}.")
-        settings.set(name, value, "cmdline")
+            raise InputError(f"-s: expected NAME=VALUE, not {without_user_info(pair)!r}.")
+        _set(settings, name, value)
     return settings
+
+
+def _set(settings: Settings, name: str, value: str) -> None:
+    """Scrapy would meet a value of the wrong type only later, and with a traceback."""
+    default = settings[name]
+    if name == "LOG_LEVEL" and (value := value.upper()) not in _LEVELS:
+        raise InputError(f"-s {name}: expected one of {', '.join(_LEVELS)}, not {value!r}.")
+    wanted = "a JSON object"
+    try:
+        settings.set(name, value, "cmdline")
+        if isinstance(default, bool):
+            wanted = "true or false"
+            settings.getbool(name)
+        elif isinstance(default, int | float) and not name.endswith("_ENABLED"):
+            wanted = "a number"
+            settings.getfloat(name)
+    except (ValueError, TypeError):
+        raise InputError(f"-s {name}: expected {wanted}.") from None
+
+
+def _quieten() -> None:
+    """Bad input is shown as a usage error, and the download handler is not the user's choice."""
+    logging.getLogger("urlrules").addFilter(lambda record: not is_refusal(record))
+    logging.getLogger("scrapy.core.downloader.handlers._base_streaming").addFilter(
+        lambda record: "is experimental" not in str(record.msg)
+    )
 
 
 def _run(
@@ -81,7 +131,7 @@ def _run(
         summaries.append(summary)
         if show:
             show(rows)
-        if logging.getLevelName(str(settings["LOG_LEVEL"])) not in (logging.DEBUG, logging.INFO):
+        if settings["LOG_FILE"] or settings["LOG_LEVEL"] not in ("DEBUG", "INFO"):
             print(summary, file=sys.stderr)
 
     arguments = {
@@ -90,14 +140,13 @@ def _run(
         else values[-1]
         for name, values in options.items()
     }
+    _quieten()
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler("site")
     crawler.signals.connect(explained, crawl_explained)
     crawl = process.crawl(crawler, **arguments, **internal)
     process.start()
     if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
-        if isinstance(error, InputError):
-            return 2  # It has been logged.
         raise error
     stats = crawler.stats.get_stats()
     if stats.get("finish_reason") not in ("finished", "error"):

@@ -58,7 +58,7 @@ def run_demo(folder: str | None) -> int:
         url = f"http://127.0.0.1:{server.server_port}/"
         rules = {"include": ["/docs/"], "exclude": ["drafts", "?sort="]}
         typed = [part for name in rules for rule in rules[name] for part in (f"--{name}", rule)]
-        print("$", shlex.join(["urlrules", "crawl", url, *typed]), end="\n\n")
+        print("$", shlex.join(["urlrules", "crawl", url, *typed]), end="\n\n", flush=True)
 
         def show(rows: Rows) -> None:
             print(*list_lines(rows()), sep="\n", end="\n\n", flush=True)
