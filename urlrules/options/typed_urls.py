@@ -11,6 +11,9 @@ from urlrules.options.sources import without_user_info
 from urlrules.rules import read_lines
 
 _HEADINGS = ("url", "urls", "address", "link", "links", "page", "pages")
+# The parser allows much in a host that no name server does.
+_HOST = re.compile(r"[\w.-]+|\[.*\]")
+_COLUMNS = re.compile(rf'\t|^[^?]*[,; ]\s*"?https?://|^"?(?:{"|".join(_HEADINGS)})"?\s*[,;]', re.I)
 
 
 def parse_typed(typed: str, where: str) -> tuple[str, tuple[str, str] | None]:
@@ -22,7 +25,7 @@ def parse_typed(typed: str, where: str) -> tuple[str, tuple[str, str] | None]:
     # The parser would take the first segment of a bare path for a host.
     if typed.isprintable() and not typed.startswith(("/", ".")) and can_ada.can_parse(text):
         url = can_ada.parse(text)
-        is_other = re.match("mailto:|https?[:/](?!//)", typed) or re.search('[*",;]', url.hostname)
+        is_other = re.match("mailto:|https?[:/](?!//)", typed) or not _HOST.fullmatch(url.hostname)
         if url.protocol in ("http:", "https:") and not is_other:
             login = (unquote(url.username), unquote(url.password))
             url.username = url.password = url.hash = ""
@@ -40,7 +43,13 @@ def read_url_file(path: str) -> Iterator[tuple[str, str]]:
         where, cell = f"{path}, line {number}", line.strip(",; \t")
         if len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1]:
             cell = cell[1:-1].strip()
-        elif "\t" in cell or re.search(r'[,; ]\s*"?https?://', cell.partition("?")[0]):
+        elif _COLUMNS.search(cell):
             raise InputError(f"{where}: it has several columns. Give one URL a line.")
-        if cell and cell.lower() not in _HEADINGS:
-            yield cell, where
+        if not cell or cell.lower() in (*_HEADINGS, "sep="):
+            continue
+        if not re.search("[.:/]", cell):
+            raise InputError(
+                f"{where}: {cell!r} is not a URL. If it is a title, put '#' before it; "
+                "if it is a host, 'https://'."
+            )
+        yield cell, where
