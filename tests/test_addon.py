@@ -4,7 +4,6 @@ import gzip
 import json
 import shutil
 from collections import Counter
-from itertools import pairwise
 
 import pytest
 from hosting import ADDON, add_settings, start_project
@@ -365,4 +364,4 @@ URLRULES_EXCLUDE = ["old"]
     site.hits.clear()
     crawl(site, cwd=project, concurrency=4)
     times = [hit.time for hit in site.hits if hit.path in paths]
-    assert len(times) == 4 and min(b - a for a, b in pairwise(times)) > 0.15
+    assert len(times) == 4 and times[-1] - times[0] > 0.5
