@@ -163,6 +163,7 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
     unrendered = {path for path, item in done.pages.items() if not item["rendered"]}
     assert unrendered == {"/", "/deep/child", "/target"}
     assert done.reasons == {"/leaves": "redirect"}
+    assert site.requests["/late"] == 1
     assert site.requests["/target"] == site.requests["/bundle.js"] == 1
     assert done.stat("playwright/browser_count") == 1
     assert done.stat("playwright/page_count/max_concurrent") <= 4

@@ -107,6 +107,14 @@ def test_credentials_stay_with_their_origin(serve, crawl, tmp_path, way):
         assert "hush-hush" not in text and token not in text and "theirs" not in text
 
 
+def test_a_cookie_header_goes_to_the_start_origin_alone(serve, crawl):
+    other = serve({"/": page()})
+    site = serve({"/": page("/a", other.url), "/a": page()})
+    crawl(site, external_hops=1, DEFAULT_REQUEST_HEADERS='{"cookie": "session=1"}')
+    assert {hit.headers["Cookie"] for hit in site.hits} == {"session=1"}
+    assert {hit.headers["Cookie"] for hit in other.hits} == {None}
+
+
 def test_credentials_go_over_tls_only_to_a_verified_server(serve, crawl, certificate):
     site = serve({"/": page()}, certificate=certificate)
     url = site.url.replace("//", "//me:hush-hush@")

@@ -124,6 +124,11 @@ def test_changed_rules_apply_to_the_queued_the_skipped_and_the_kept(site, launch
     assert site.requests == dict.fromkeys([*before, *PATHS[30:]], 1)
 
 
+def test_a_lower_cap_holds_on_a_resume(site, launch, crawl, folder):
+    interrupt(launch(site, state=folder, concurrency=1), site, 15, signal.SIGINT)
+    assert len(crawl(site, state=folder, max_pages=5).items) == 5
+
+
 def test_a_second_process_on_a_folder_is_refused(site, launch, crawl, folder, tmp_path):
     site.routes["/a/0"] = Reply(page(), delay=4)
     first = launch(site, state=folder)

@@ -4,7 +4,7 @@ import csv
 from zlib import crc32
 
 import pytest
-from loopback import Reply, page, plain, redirect
+from loopback import Reply, page, plain, redirect, sitemap
 from running import exported, read_rows, run
 
 
@@ -85,6 +85,29 @@ def test_an_outage_or_a_cap_marks_nothing_gone(site, again, state):
     site.routes = sound
     assert again(changes_only=True, max_pages=2) == {}
     assert len(exported(state)) == 6
+
+
+def test_pages_of_a_sitemap_that_cannot_be_read_are_not_gone(serve, crawl, tmp_path):
+    site = serve({"/": page(), "/listed": page()})
+    for answer, changes in [
+        (sitemap(f"{site.url}listed"), ["new", "new"]),
+        (page(text="Are you a robot?"), []),
+        (None, ["gone"]),
+    ]:
+        site.routes["/sitemap.xml"] = answer
+        done = crawl(site, state=tmp_path / "state", changes_only=True)
+        assert [item["change"] for item in done.items] == changes
+
+
+def test_a_page_that_a_pipeline_failed_on_is_reported_again(site, crawl, tmp_path):
+    (tmp_path / "broken.py").write_text(
+        "class Pipeline:\n def process_item(self, item):\n"
+        "  assert item.url[-2:] != '/a'\n  return item"
+    )
+    options = {"state": tmp_path / "state", "changes_only": True}
+    broken = {"ITEM_PIPELINES": '{"broken.Pipeline": 1}', "env": {"PYTHONPATH": str(tmp_path)}}
+    assert len(crawl(site, **options, **broken, status=None).items) == 5
+    assert set(crawl(site, **options).pages) == {"/a"}
 
 
 def test_what_the_rules_or_the_site_now_leave_out_is_gone(site, again):

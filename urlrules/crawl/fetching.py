@@ -86,15 +86,20 @@ class Fetcher:
         meta |= {
             # Already as a browser would send it.
             "verbatim_url": True,
+            "dont_redirect": True,
             "download_slot": url.split("/", 3)[2],
             # The meter replaces Scrapy's limit, which may strike before the headers are seen.
             "download_maxsize": 0,
             METER: Meter(limit),
         }
+        headers = self.headers(url) | (headers or {})
+        if "Cookie" in headers:
+            # Scrapy's cookie jar would drop the header that the user gave.
+            meta["dont_merge_cookies"] = True
         return Request(
             url,
             callback,
-            headers=self.headers(url) | (headers or {}),
+            headers=headers,
             meta=meta,
             errback=errback,
             dont_filter=True,

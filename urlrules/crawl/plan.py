@@ -36,6 +36,8 @@ def make_plan(options: Options, starts: Iterable[str], sitemaps: list[str], obey
         name: sorted(map(str, value)) if option.is_list and value else value
         for name, option in OPTIONS.items()
         if option.role in ("rules", "crawl") and name not in _INDIRECT
+        # Defaults are left out, so that a release with a new option reads older states as its own.
+        if getattr(options, name) != getattr(Options, name)
         for value in [rules.get(name, getattr(options, name))]
     }
     return Plan(

@@ -19,8 +19,10 @@ _PATIENCE = 20
 _MAX_REDIRECTS = 5
 #: A larger file is cut off, and its beginning is read.
 _DOWNLOAD_LIMIT = 16 * 2**20
-#: For how long workers take the file from each other, and for how long each relies on its copy.
-_SHARED_FOR, _VALID_FOR = 600, 24 * 3600
+#: A copy is used this long from the store, then as long from memory: a day at most.
+_VALID_FOR = 12 * 3600
+#: A worker also takes a copy that another made this long before it began.
+_SHARED_FOR = 600
 
 
 class Robots:
@@ -54,14 +56,15 @@ class RobotsReader:
         self._policy = policy
         self._store = store
         self._round = round
+        self._oldest = store.now() - (_SHARED_FOR if store.shared else 0)
         self._may_follow = may_follow
 
     async def read(self, origin: str, *, insist: bool) -> str | Trouble:
         """The file's text, empty if there is none, or why the origin cannot be asked."""
         note = f"robots {origin}"
-        if self._store.shared and (stored := self._store.read("notes", [note])[0]):
+        if stored := self._store.read("notes", [note])[0]:
             round, at, text = msgspec.json.decode(stored, type=tuple[int, float, str])
-            if round == self._round and self._store.now() - at < _SHARED_FOR:
+            if round == self._round and at > max(self._oldest, self._store.now() - _VALID_FOR):
                 return text
         deadline, spent = time.monotonic() + _PATIENCE, 0
         while isinstance(answer := await self._try(origin, deadline), Trouble):
@@ -70,9 +73,8 @@ class RobotsReader:
                 return answer
             spent += answer.cost
             await asyncio.sleep(wait)
-        if self._store.shared:
-            value = [self._round, self._store.now(), answer]
-            transact(self._store, lambda transaction: transaction.write("notes", note, value))
+        value = [self._round, self._store.now(), answer]
+        transact(self._store, lambda transaction: transaction.write("notes", note, value))
         return answer
 
     async def _try(self, origin: str, deadline: float) -> str | Trouble:

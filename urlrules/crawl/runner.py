@@ -43,7 +43,7 @@ class Runner:
         self._alarm: asyncio.TimerHandle | None = None
         self._pump: asyncio.Task[None] | None = None
         self._began = self._beaten = time.monotonic()
-        self._floor, self._floor_since = -1.0, self._began
+        self._floor, self._held_since = -1.0, self._began
         self._concluded = self._complete = False
         self._unsent = 0
         connect = job.crawler.signals.connect
@@ -79,18 +79,18 @@ class Runner:
         if job.ledger.floor != self._floor:
             for item in self._released():
                 yield item
+        if job.store.durable:
+            return
         # A temporary store ends with the process. While it holds pages back, one callback has to
         # be open, so that they can still be emitted if the crawl is stopped.
-        engine = job.crawler.engine
-        while not job.store.durable and not self.dispatcher.in_flight and not job.error:
-            if not engine.running:
+        engine, in_flight = job.crawler.engine, self.dispatcher.in_flight
+        while not in_flight and engine.running and self._holds_back():
+            await asyncio.sleep(_TICK)
+        if not in_flight and not engine.running:
+            with job.guarded():
                 decide_waiting(job.ledger)
-                for item in self._released(inf):
-                    yield item
-            elif self._holds_back():
-                await asyncio.sleep(_TICK)
-                continue
-            break
+            for item in self._released(inf):
+                yield item
 
     def close(self) -> None:
         if self._pump and self._pump is not asyncio.current_task():
@@ -102,9 +102,10 @@ class Runner:
 
     def _holds_back(self) -> bool:
         ledger, store = self.job.ledger, self.job.store
-        if ledger.floor == inf or ledger.cap:
-            return False
-        return "waiting" in store.counters or bool(store.held(inf, 1))
+        with self.job.guarded():
+            if ledger.floor != inf and not ledger.cap:
+                return "waiting" in store.counters or bool(store.held(inf, 1))
+        return False
 
     def _items(self, pages: list[Kept] | list[tuple[Entry, Page | None]]) -> list[PageItem]:
         wanted = ("new", "changed", "gone") if self.job.options.changes_only else None
@@ -115,9 +116,9 @@ class Runner:
         """The kept pages whose depth can no longer change."""
         job = self.job
         if job.ledger.floor != self._floor:
-            self._floor, self._floor_since = job.ledger.floor, time.monotonic()
+            self._floor, self._held_since = job.ledger.floor, time.monotonic()
         if depth is None:
-            overdue = time.monotonic() - self._floor_since > _PATIENCE
+            overdue = time.monotonic() - self._held_since > _PATIENCE
             depth = inf if overdue or self._concluded else self._floor
         with job.guarded():
             while not job.error and (pages := job.outbox.take(depth)):
@@ -168,7 +169,9 @@ class Runner:
             job.sync()
         self._concluded = dry and (self._concluded or conclude(job.ledger))
         others_at_work = self._concluded and job.store.shared and job.outbox.beat(leaving=True)
-        if busy and time.monotonic() - self._floor_since <= _PATIENCE:
+        if not job.store.held(inf, 1):
+            self._held_since = time.monotonic()
+        if busy and time.monotonic() - self._held_since <= _PATIENCE:
             return False
         for item in self._released():
             if not engine.running:

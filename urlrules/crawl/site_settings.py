@@ -83,4 +83,4 @@ def take_private_headers(settings: BaseSettings) -> dict[str, Any]:
     """Remove credentials from the headers that Scrapy sends to every host, and return them."""
     headers = settings["DEFAULT_REQUEST_HEADERS"]
     names = [name for name in headers if name.lower() in ("authorization", "cookie")]
-    return {name: value for name in names if (value := headers.pop(name)) is not None}
+    return {name.title(): value for name in names if (value := headers.pop(name)) is not None}

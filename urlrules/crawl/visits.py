@@ -163,7 +163,7 @@ class Visits:
         base = job.reader.read_links(page, url, document, response.encoding)
         render = job.options.render
         if not page.redirect and (render == "always" or document.needs_browser()):
-            rendered = await self.renderer.render(url)
+            rendered = await self.renderer.render(url, response)
             if rendered.html is None:
                 page.unrendered, page.redirect = rendered.problem, rendered.redirect
             else:

@@ -115,8 +115,15 @@ def _has_gaps(ledger: Ledger) -> bool:
         ]
         answered_before = ledger.store.read("pages", [key for key, _ in unread])
         for (_, entry), before in zip(unread, answered_before, strict=True):
-            if not entry.is_row:
-                continue
-            if entry.depth == 0 or (before and entry.status not in _NOT_FOUND):
+            exists = entry.status not in _NOT_FOUND
+            if entry.guessed:
+                if exists and _had_sitemap(ledger):
+                    return True
+            elif entry.depth == 0 or (before and exists):
                 return True
     return False
+
+
+def _had_sitemap(ledger: Ledger) -> bool:
+    known = entries(ledger.store, "known")
+    return any(entry.source == "sitemap" for chunk in known for _, entry in chunk)

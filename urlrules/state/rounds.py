@@ -52,8 +52,9 @@ def begin(store: Store, plan: Plan) -> Crawl:
             )
     elif crawl.finished and not extended:
         return save(store, Crawl(plan, resync(store).round))
-    elif crawl.stale or crawl.plan.digest != plan.digest:
-        # The new rules walk the site from its start. Pages of this round are read from the store.
+    elif crawl.stale or crawl.plan.digest != plan.digest or _caps_raised(plan, crawl.plan):
+        # New rules or a lower cap walk the site from its start, reading this round's pages from
+        # the store.
         store.clear("urls", "scope")
     _take_up(store, extended)
     return save(store, Crawl(plan, crawl.round))
