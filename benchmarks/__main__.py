@@ -24,15 +24,15 @@ class Benchmark(NamedTuple):
 
 
 BENCHMARKS = {
-    "sites": Benchmark("whole documentation sites beside CrawlSpider, Crawlee and two floors"),
+    "sites": Benchmark("whole documentation sites beside CrawlSpider, Crawlee and two floors", 2),
     "markdown": Benchmark("the same as Markdown, beside CrawlSpider with trafilatura", 1),
     "rules": Benchmark("Rules.allows beside LinkExtractor.matches, 10 to 100,000 rules"),
     "content": Benchmark("content extraction beside trafilatura, on a sample of pages", 1),
-    "addon": Benchmark("1,000 rules in a stock CrawlSpider, beside deny= and no rules"),
-    "sitemap": Benchmark("reading sitemaps into the queue, beside SitemapSpider"),
-    "links": Benchmark("100,000 links on one page with max_pages=20, beside CrawlSpider"),
+    "addon": Benchmark("1,000 rules in a stock CrawlSpider, beside deny= and no rules", 2),
+    "sitemap": Benchmark("reading sitemaps into the queue, beside SitemapSpider", 2),
+    "links": Benchmark("100,000 links on one page with max_pages=20, beside CrawlSpider", 1),
     "check": Benchmark("urlrules check beside scrapy version, and on a million URLs"),
-    "latency": Benchmark("pages a second from a slow site, against concurrency over latency"),
+    "latency": Benchmark("pages a second from a slow site, against concurrency over latency", 2),
     "state": Benchmark("the cost of state=DIR, and of a recrawl"),
     "workers": Benchmark("four workers against one, and the cost to Redis", 1),
     "scale": Benchmark("large crawls, frontiers, export, report, recrawl and map", 1),

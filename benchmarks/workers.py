@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from benchmarks.harness import programs
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.figures import ratio, row, say, spread
-from benchmarks.harness.generated import URLS_A_SITEMAP, GeneratedSite, generated, listed
+from benchmarks.harness.generated import URLS_A_SITEMAP, GeneratedSite, generated, listed, one_page
 from benchmarks.harness.generator import Shape
 from benchmarks.harness.redis_server import Redis, Usage, private_redis
 
@@ -44,6 +44,9 @@ def run(bench: Bench) -> None:
     )
     rates, usages = ({team: [] for team in TEAMS} for _ in range(2))
     with private_redis(bench) as redis:
+        # Redis allocates some memory on the first use of each command, which is no page's cost.
+        with one_page(bench) as site:
+            bench.run(programs.site(site.url, state=redis.state))
         with generated(bench, SHAPE) as site:
             for _ in range(bench.repeats):
                 for team, workers in TEAMS.items():
