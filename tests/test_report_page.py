@@ -1,8 +1,7 @@
 """The HTML report, in Chromium."""
 
-import shutil
-
 import pytest
+from needs import require_program
 
 from urlrules.outcome import REASONS, Row
 from urlrules.report.explain import Facts, explain
@@ -31,7 +30,7 @@ OFFLINE = [
 @pytest.fixture(scope="module")
 def browser():
     sync_api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
+    chromium = require_program("chromium")
     with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 

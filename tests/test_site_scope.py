@@ -2,6 +2,7 @@
 
 import pytest
 from loopback import Reply, page, plain, redirect, sitemap
+from needs import ERROR_STATUS
 
 
 def test_start_page_is_read_for_links_and_kept_only_if_included(serve, crawl):
@@ -87,6 +88,11 @@ def test_max_pages_is_exact_and_the_rest_is_set_aside(serve, crawl):
     assert set(done.pages) | set(done.skipped) == {"/", *bad, *good}
     assert {done.reasons[path] for path in good if path not in done.pages} == {"page-limit"}
     assert done.stat("urlrules/skipped/page-limit") == 81
+
+
+def test_a_cap_that_leaves_nothing_over_sets_nothing_aside(serve, crawl):
+    done = crawl(serve({"/": page()}), max_pages=1)
+    assert (done.rows, done.stat("urlrules/skipped/page-limit")) == ([], 0)
 
 
 def test_max_bytes_is_exact(serve, crawl):
@@ -178,7 +184,7 @@ def test_named_hosts_through_a_proxy(serve, crawl, options, hosts):
 
 def test_start_that_leaves_the_site_is_an_error_that_names_the_cause(serve, crawl):
     other = serve({None: page()}, host="127.0.0.2")
-    done = crawl(serve({"/": redirect(other.url)}), status=1)
+    done = crawl(serve({"/": redirect(other.url)}), status=ERROR_STATUS)
     assert other.hits == []
     assert done.reasons == {"/": "redirect", other.url: "off-site"}
     assert f"{other.url}: off-site" in done.log

@@ -17,7 +17,9 @@ ADDONS = {"urlrules.Addon": 100}
 LOG_LEVEL = "INFO"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
+FEED_MODE = "append"
 
+EXTENSIONS = {"urlrules.crawl.economies.CalmCollector": 0}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 _HTTP = "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"
 DOWNLOAD_HANDLERS = {

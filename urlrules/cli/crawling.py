@@ -81,7 +81,6 @@ def _settings(typed: Sequence[str]) -> Settings:
         {
             "LOG_LEVEL": "WARNING",
             "LOG_FORMAT": "%(levelname)s: %(message)s",
-            "FEED_MODE": "append",
             "FEED_STORAGES": {"stdout": _PipeStorage},
         }
     )

@@ -10,6 +10,7 @@ from scrapy import Request
 from urlrules.crawl.fetching import TICKET, Ticket, origin_of
 from urlrules.crawl.job import Job
 from urlrules.crawl.judge import kind_of
+from urlrules.crawl.spacing import Spacing
 from urlrules.crawl.visits import SITEMAP_SIZE_FACTOR, Visits
 from urlrules.outcome import Ruling
 from urlrules.state.model import Page
@@ -40,6 +41,7 @@ class Dispatcher:
         self._parked: dict[str, list[Claim]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self.in_flight: dict[Claim, Ticket] = {}
+        self.spacing = Spacing()
         #: Whether asking the store for work might give any.
         self.hungry = False
         #: Take the sitemaps' word for their pages, without fetching them.
@@ -56,6 +58,9 @@ class Dispatcher:
         with self._job.guarded():
             for _ in range(_BURST):
                 if not self._claimed and not self._claim():
+                    return None
+                if wait := self.spacing.wait(len(self.in_flight) + len(self._claimed)):
+                    self._wake(wait)
                     return None
                 if request := self._prepare(self._claimed.popleft()):
                     return request

@@ -6,6 +6,7 @@ from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from w3lib.url import file_uri_to_path
 
 from urlrules.errors import InputError
 from urlrules.options.paths import check_writable
@@ -18,8 +19,9 @@ class Feeds:
         self._written: Counter[str] = Counter()
         self._emptied = False
         for uri, options in self._feeds.items():
-            is_local = ":" not in uri[2:] and "%(" not in uri
-            if is_local and check_writable("output", uri) in other_files:
+            path = file_uri_to_path(uri) if uri.startswith("file:") else uri
+            # A name with placeholders is checked as far as the folders that it begins with.
+            if ":" not in path[2:] and check_writable("output", path) in other_files:
                 raise InputError(f"output: {uri!r} is also the skipped file or the report.")
             mode = options.get("mode") or crawler.settings.get("FEED_MODE")
             self._emptied |= bool(options.get("overwrite")) or mode == "overwrite"

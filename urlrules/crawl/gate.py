@@ -53,15 +53,15 @@ class Gate:
         form = normalize(url)
         if form is None:
             return Decision(False, Ruling("malformed"), url)
-        verdict = self.rules.check(form, text, media_type=media_type)
-        if verdict.reason in ("malformed", "scheme"):
-            return Decision(False, Ruling(verdict.reason), form)
-        inside = not form.partition(":")[2].startswith("//") or self.scope.covers(form)
+        if form.partition(":")[0] not in self.rules.schemes:
+            return Decision(False, Ruling("scheme"), form)
+        inside = self.scope.covers(form)
         if not inside and not roams:
             return Decision(False, Ruling("off-site"), form, False)
         if extension := self._extensions[kind].match(form):
             return Decision(False, Ruling("extension", extension), form, inside)
-        if verdict.reason is None:
+        verdict = self.rules.check(form, text, media_type=media_type) if self.rules.rules else None
+        if verdict is None or verdict.reason is None:
             return Decision(True, None, form, inside)
         fetch = verdict.allowed or (verdict.reason == "not-included" and kind != "page")
         return Decision(fetch, Ruling(verdict.reason, verdict.rule), form, inside)

@@ -63,6 +63,7 @@ class Runner:
             return
         try:
             if isinstance(result, Response):
+                self.dispatcher.spacing.answered(request.meta.get("download_latency", 0))
                 kept = await self._visits.answered(ticket, request, result)
             else:
                 self._visits.failed(ticket, result)

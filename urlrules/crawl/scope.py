@@ -53,14 +53,22 @@ class Scope:
         self._kind = kind or ("host" if domains else "any")
         self._domains = domains
         self.parts: set[str] = set()
+        #: An origin that is wholly inside. The next URL is nearly always on it.
+        self._last_origin: tuple[str, ...] = ()
 
     def part(self, url: str) -> str:
         """What a start URL adds to the scope."""
         return self._part(normalize(url) or url)
 
     def covers(self, form: str) -> bool:
-        """Whether a URL, in the form that rules see, is inside."""
-        if self._kind == "any" or (part := self._part(form)) in self.parts:
+        """Whether a URL, in the form that rules see, is inside. One with no host is."""
+        if self._kind == "any" or form.startswith(self._last_origin):
+            return True
+        if not form.partition(":")[2].startswith("//"):
+            return True
+        if (part := self._part(form)) in self.parts:
+            if self._kind in ("host", "domain"):
+                self._last_origin = (form[: form.index("/", form.index("//") + 2) + 1],)
             return True
         while self._kind == "directory" and (part := part.rpartition("/")[0]):
             if part in self.parts:

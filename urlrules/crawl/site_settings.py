@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
 
 from urlrules import __version__
+from urlrules.crawl.economies import LazyCookiesMiddleware
 from urlrules.crawl.middlewares import add_middlewares
 from urlrules.options.definition import Options
 from urlrules.state.store import Pace
@@ -31,6 +33,7 @@ _REPLACED = (
     "retry.RetryMiddleware",
     "redirect.RedirectMiddleware",
     "redirect.MetaRefreshMiddleware",
+    "uriuserinfo.UriUserInfoMiddleware",
 )
 _EXPORTERS = {
     "csv": "urlrules.crawl.exporters.TextCsvExporter",
@@ -48,6 +51,9 @@ def configure(settings: BaseSettings) -> None:
     for name in _REPLACED:
         path = f"scrapy.downloadermiddlewares.{name}"
         settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", load_object(path), None)
+    if CookiesMiddleware not in map(load_object, settings.getdict("DOWNLOADER_MIDDLEWARES")):
+        for middleware, place in (CookiesMiddleware, None), (LazyCookiesMiddleware, 700):
+            settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, place)
     # Scrapy's spider middlewares act on requests that callbacks yield, and ``site`` yields none.
     for path in settings.getdict("SPIDER_MIDDLEWARES_BASE"):
         settings.setdefault_in_component_priority_dict(

@@ -18,7 +18,7 @@ def absolute(base: can_ada.URL, href: str) -> str:
         return " ".join(href[:_SHOWN].split())
     if "@" in href:
         url.username = url.password = ""
-    text = url.href.partition("#")[0]
+    text = str(url).partition("#")[0]
     # Inline data and scripts are only ever reported.
     return text if text.startswith(("http:", "https:")) else text[:_SHOWN]
 

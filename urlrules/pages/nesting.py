@@ -70,20 +70,22 @@ _ENDS = {
 _PLAIN_ATTRIBUTES = rb"""[^<>"']{0,99}+(?>(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']{0,99}+){0,50})"""
 
 
-def _balanced(levels: int, least: int) -> bytes:
+def _balanced(levels: int, least: int, group: bytes = b"e") -> bytes:
     """A pattern for a run of elements that end in the order they began."""
-    inner = _balanced(levels - 1, 0) if levels > 1 else b""
-    start = rb"<(?P<e%d>[a-z][a-z0-9]*+)(?=[\s>])%b>" % (levels, _PLAIN_ATTRIBUTES)
-    return rb"(?>(?:%b[^<]*+%b</(?P=e%d)>[^<]*+){%d,200})" % (start, inner, levels, least)
+    inner = _balanced(levels - 1, 0, group) if levels > 1 else b""
+    name = b"%b%d" % (group, levels)
+    start = rb"<(?P<%b>[a-z][a-z0-9]*+)(?=[\s>])%b>" % (name, _PLAIN_ATTRIBUTES)
+    return rb"(?>(?:%b[^<]*+%b</(?P=%b)>[^<]*+){%d,200})" % (start, inner, name, least)
 
 
 _TOKEN = re.compile(
     rb"""<!--(?:-?>|.*?(?:--!?>|\Z))
        | <(script|style|textarea|title|xmp)(?=[\s>]) .*? (?:</\1[^<]*+|\Z)
+       | (?P<items>(?><(?P<item>li|p|dd|dt)>[^<]*+%b(?=<(?P=item)>)){2,200})
        | (?P<balanced>%b)
        | <(?P<name>/?[a-z][^\s/>]*+)
          (?P<attributes>[^>=]*+(?>(?:=\s*+(?:"[^"]*+"?|'[^']*+'?)?[^>=]*+)*)) [^<]*+"""
-    % _balanced(4, 1),
+    % (_balanced(2, 0, b"i"), _balanced(4, 1)),
     re.DOTALL | re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(rb"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
@@ -137,9 +139,12 @@ class _OpenElements:
 
     def read(self, html: bytes) -> None:
         for token in _TOKEN.finditer(html):
-            name, balanced = token.group("name", "balanced")
-            if balanced:
-                searches = balanced.count(b"</") - balanced.count(b"</a>")
+            name, run, items = token.group("name", "balanced", "items")
+            if items:
+                # Each of these is ended by the next, so together they leave what one would.
+                self._start(token["item"], b"")
+            if run := run or items:
+                searches = run.count(b"<") - run.count(b"</") - run.count(b"</a>")
                 self._steps += searches * len(self._stack)
                 self._copies += searches * len(self._unclosed[-1])
             elif name is None:

@@ -147,11 +147,14 @@ def _nested(url: str, links: list[str]) -> list[str]:
     """The links below a page, if one of them is the relative link that led to the page."""
     directory = _directory(url)
     size = len(directory)
-    below = [link for link in links if link.startswith(directory) and "/" in link[size:]]
-    again = any(
-        directory.endswith(_directory(link)[size - 1 :]) for link in below if "?" not in link
-    )
-    return below if again else []
+    deeper = {
+        place
+        for place in {link.rpartition("/")[0] for link in links}
+        if len(place) >= size and place.startswith(directory)
+    }
+    if not any(directory.endswith(f"{place[size - 1 :]}/") for place in deeper):
+        return []
+    return [link for link in links if link.rpartition("/")[0] in deeper]
 
 
 def _gists(url: str, lines: Iterable[str]) -> Iterable[tuple[str, ...]]:

@@ -22,6 +22,7 @@ class Extensions:
                 self._typed.setdefault(read_extension(entry), str(entry))
             except PatternError as error:
                 raise entry_error(entry, "skip_extensions entry", position, f"{error}.") from None
+        self._last_parts = {name.rpartition(".")[2] for name in self._typed}
         self._most_dots = max((name.count(".") + 1 for name in self._typed), default=0)
 
     def __bool__(self) -> bool:
@@ -29,10 +30,11 @@ class Extensions:
 
     def match(self, url: str) -> str | None:
         """The entry, as typed, in which a normalized URL's path ends. The longest wins."""
-        name = url.partition("?")[0].rpartition("/")[2]
-        if "." not in name:
+        path = url.partition("?")[0]
+        last = path.rpartition(".")[2]
+        if last.lower() not in self._last_parts and "%" not in last:
             return None
-        name = readable(name).lower()
+        name = readable(path.rpartition("/")[2]).lower()
         if name.count(".") > self._most_dots:
             name = ".".join(name.rsplit(".", self._most_dots)[1:])
         else:

@@ -49,7 +49,7 @@ class Rules:
         skip_extensions: Entries = (),
         ignore_case: bool = False,
     ) -> None:
-        self._schemes = _read_schemes(schemes)
+        self.schemes = _read_schemes(schemes)
         self._domains = Domains(allowed_domains) or None
         self._extensions = Extensions(skip_extensions) or None
         self.rules, clauses = _read_lists(
@@ -60,7 +60,7 @@ class Rules:
         )
         self.reads_link_text = bool(clauses["link"])
         self.reads_media_type = bool(clauses["type"])
-        probe = plain_url(self._schemes.intersection(WEB_SCHEMES))
+        probe = plain_url(self.schemes.intersection(WEB_SCHEMES))
         self._urls = Matcher(clauses["url"], ignore_case=ignore_case, probe=probe)
         self._links = Matcher(clauses["link"], ignore_case=False)
         self._types = Matcher(clauses["type"], ignore_case=False)
@@ -111,7 +111,7 @@ class Rules:
             if normalized is None:
                 return _MALFORMED
             url = normalized
-            if url.partition(":")[0] not in self._schemes:
+            if url.partition(":")[0] not in self.schemes:
                 return _SCHEME
             numbers = self._match_url(url)
         if self._domains is not None and not self._domains.covers(hostname(url)):

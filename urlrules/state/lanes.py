@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count as count_from
 from math import inf
 
+from urlrules.state.sql import put_rows
 from urlrules.state.store import Claim, Pace
 
 QUEUE_SCHEMA = [
@@ -57,7 +58,7 @@ class Lanes:
                 lane.exhausted = False
                 if lane.ahead and depth < lane.ahead[-1][0]:
                     lane.ahead.clear()
-        self._db.executemany("INSERT INTO queue VALUES (?, ?, ?, ?)", rows)
+        put_rows(self._db, "queue", rows)
 
     def ack(self, claim: Claim) -> None:
         if place := self._lanes[claim.host].lent.pop(claim.token, None):

@@ -51,6 +51,8 @@ class Ledger:
     def floor(self) -> float:
         """The depth of the shallowest queued URL. No page that deep can still come closer."""
         counters = self.store.counters
+        if "queued-guess" in counters:
+            return 0
         return min((int(name[7:]) for name in counters if name[:7] == "queued/"), default=inf)
 
     @property
@@ -166,7 +168,7 @@ class Ledger:
         for key, offer in offers:
             known = transaction.entry(key)
             if known is None:
-                transaction.put(key, replace(offer))
+                transaction.put(key, offer)
             elif offer.state != "queued":
                 continue
             elif known.state == "skipped" and not known.visited:

@@ -73,7 +73,7 @@ class Entry(Struct, array_like=True, gc=False):
     def tally(self) -> str:
         """The counter that this entry adds one to."""
         if self.state == "queued":
-            return f"queued/{self.depth}"
+            return "queued-guess" if self.guessed else f"queued/{self.depth}"
         if not self.is_row:
             return "sitemaps"
         if self.state == "skipped":

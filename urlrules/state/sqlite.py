@@ -11,6 +11,7 @@ import msgspec
 
 from urlrules.state.lanes import QUEUE_SCHEMA, Lanes
 from urlrules.state.model import FORMAT_VERSION
+from urlrules.state.sql import put_rows
 from urlrules.state.store import TABLES, Batch, Claim, Pace, StateError, Store, Table
 
 FILE_NAME = "urlrules.sqlite"
@@ -163,8 +164,7 @@ class SqliteStore(Store):
 
     def _write(self, table: str, values: dict[str, T | None]) -> None:
         rows = [row for row in values.items() if row[1] is not None]
-        if rows:
-            self._db.executemany(f"REPLACE INTO {table} VALUES (?, ?)", rows)
+        put_rows(self._db, table, rows)
         if len(rows) < len(values):
             gone = [(key,) for key, value in values.items() if value is None]
             self._db.executemany(f"DELETE FROM {table} WHERE key = ?", gone)

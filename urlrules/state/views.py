@@ -23,7 +23,7 @@ def rows(store: Store, cap: str | None = None) -> Iterator[Row]:
             if key in removed:
                 entry.skip("removed")
             elif entry.state in ("queued", "waiting"):
-                entry.skip(cap or "page-limit", None, None if cap else _STOPPED)
+                entry.reason, entry.detail = cap or "page-limit", None if cap else _STOPPED
             yield Row(
                 entry.url, entry.reason, entry.rule, entry.referrer, entry.detail, entry.link_text
             )

@@ -1,0 +1,18 @@
+"""Many rows in few statements: a statement's own cost is most of a small row's."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import chain
+
+_CHUNK = 100
+
+
+def put_rows(db: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+    if not rows:
+        return
+    marks = f"(?{',?' * (len(rows[0]) - 1)})"
+    whole = len(rows) - len(rows) % _CHUNK
+    if whole:
+        chunks = (tuple(chain(*rows[at : at + _CHUNK])) for at in range(0, whole, _CHUNK))
+        db.executemany(f"REPLACE INTO {table} VALUES {','.join([marks] * _CHUNK)}", chunks)
+    db.executemany(f"REPLACE INTO {table} VALUES {marks}", rows[whole:])
