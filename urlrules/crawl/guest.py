@@ -63,7 +63,7 @@ class Guest(Checkpoint):
         """Decide on a request that the spider made, before it is queued."""
         meta, kind = request.meta, kind_of(request)
         text = (meta.get("link_text") or "") if self.gate.rules.reads_link_text else ""
-        link = (request.url, kind, text)
+        link = (request.url.partition("#")[0], kind, text)
         if ALLOW not in meta and (known := self._fetchable.get(link)) is not None:
             return known
         decision = self.decide(request)

@@ -8,7 +8,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.settings import BaseSettings
-from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from urlrules.crawl.checkpoint import CHECKPOINTS, START, Checkpoint
 from urlrules.crawl.fetching import METER, Meter
@@ -124,10 +123,11 @@ class _RecordingMiddleware(UrlRulesDownloaderMiddleware):
         super().process_request(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        media_type = media_type_of(response.headers.get(b"Content-Type"))
-        if response.status < 300 and (ruling := self._guest.refusal_of_type(request, media_type)):
-            self._guest.refused(request, ruling)
-            raise Refused(ruling)
+        if response.status < 300 and self._guest.reads_headers:
+            media_type = media_type_of(response.headers.get(b"Content-Type"))
+            if ruling := self._guest.refusal_of_type(request, media_type):
+                self._guest.refused(request, ruling)
+                raise Refused(ruling)
         self._guest.answered(request, response)
         return response
 
@@ -140,10 +140,11 @@ class _RecordingMiddleware(UrlRulesDownloaderMiddleware):
             self._guest.failed(request, Ruling(reason, None, said or repr(exception)))
 
 
-class UrlRulesSpiderMiddleware(BaseSpiderMiddleware):
+class UrlRulesSpiderMiddleware:
     """Prunes a spider's requests before the queue, and applies the index rules to its items."""
 
-    _guest: Guest
+    def __init__(self, guest: Guest) -> None:
+        self._guest = guest
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -151,9 +152,7 @@ class UrlRulesSpiderMiddleware(BaseSpiderMiddleware):
         # ``site`` puts its links to the gate before they are requests.
         if not isinstance(guest, Guest):
             raise NotConfigured
-        middleware = cls(crawler)
-        middleware._guest = guest
-        return middleware
+        return cls(guest)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
@@ -164,11 +163,15 @@ class UrlRulesSpiderMiddleware(BaseSpiderMiddleware):
             elif self._guest.keeps(output, None):
                 yield output
 
-    def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
-        # A spider that hands a response's meta on hands this on too. Only a retry may keep it.
-        if request.meta.get(START, request.url) != request.url:
-            del request.meta[START]
-        return request if self._guest.admits(request, response) else None
-
-    def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        return item if self._guest.keeps(item, response) else None
+    async def process_spider_output(
+        self, response: Response | None, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        async for output in result:
+            if isinstance(output, Request):
+                # A spider that hands a response's meta on hands this on too. A retry may keep it.
+                if START in output.meta and output.meta[START] != output.url:
+                    del output.meta[START]
+                if self._guest.admits(output, response):
+                    yield output
+            elif self._guest.keeps(output, response):
+                yield output
