@@ -28,6 +28,8 @@ def test_bodies_that_are_not_wanted_or_do_not_end_are_cut_off(serve, crawl):
         "/binary": stream("application/octet-stream", **{"Content-Length": "200000000"}),
         "/endless": stream("text/html"),
         "/declared": stream("text/html", **{"Content-Length": "200000000"}),
+        "/packed": Reply(b"junk" * 500_000, headers={"Content-Encoding": "br"}),
+        "/packed-binary": Reply(b"junk", type="image/png", headers={"Content-Encoding": "zstd"}),
         "/drip": lambda hit: Reply(drip()),
         "/bomb": Reply(gzip.compress(b" " * 50_000_000), headers={"Content-Encoding": "gzip"}),
         "/zipped": Reply(gzip.compress(page().encode()), headers={"Content-Encoding": "gzip"}),
@@ -38,8 +40,8 @@ def test_bodies_that_are_not_wanted_or_do_not_end_are_cut_off(serve, crawl):
     done = crawl(site, DOWNLOAD_MAXSIZE=1_000_000, DOWNLOAD_TIMEOUT=2, RETRY_TIMES=0)
     assert set(done.pages) == {"/", "/zipped", "/untyped"}
     assert done.reasons == {
-        "/binary": "content-type",
-        **dict.fromkeys(["/endless", "/declared", "/bomb"], "too-large"),
+        **dict.fromkeys(["/binary", "/packed-binary"], "content-type"),
+        **dict.fromkeys(["/endless", "/declared", "/bomb", "/packed"], "too-large"),
         **dict.fromkeys(["/drip", "/busy"], "failed"),
     }
     assert site.bytes_sent < 50_000_000

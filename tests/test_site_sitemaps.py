@@ -71,6 +71,16 @@ def test_discover_chooses_the_sources(serve, crawl):
     assert set(crawl(site, discover="sitemap").pages) == {"/", "/listed"}
 
 
+def test_the_usual_sitemap_is_read_from_a_narrow_scope_but_not_followed_off_the_host(serve, crawl):
+    site, other = serve({None: page(), "/sitemap.xml": redirect("/index.xml")}), serve()
+    site.routes["/index.xml"] = sitemap(f"{site.url}part.xml", index=True)
+    site.routes["/part.xml"] = sitemap(f"{site.url}docs/a", f"{site.url}blog")
+    done = crawl(site, url=f"{site.url}docs/", scope="directory")
+    assert (set(done.pages), done.reasons) == ({"/docs/", "/docs/a"}, {"/blog": "off-site"})
+    site.routes["/sitemap.xml"] = redirect(other.url)
+    assert (crawl(site).rows, other.hits) == ([], [])
+
+
 def test_a_named_sitemap_may_be_on_another_host_but_leads_no_further(serve, crawl):
     site, shelf, third = serve({None: page()}), serve(), serve()
     shelf.routes["/index.gz"] = sitemap(f"{shelf.url}a", f"{third.url}b", index=True)

@@ -85,7 +85,7 @@ def test_long_but_real_sites_lose_nothing(serve, crawl):
         day = date(2020, 1, 1) + timedelta(n + 1)
         match kind:
             case "/links":
-                return page(*[f"/links?sort=new&page={n + 1}", f"/item/{n}"][n == 600 :])
+                return page(*[f"/links?sort=new&page={n + 1}", f"/item/2024/05/{n}"][n == 600 :])
             case "/text":
                 return page(*[f"/text/{n + 1}"][n == 600 :], text=story)
             case "/diary":

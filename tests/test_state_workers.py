@@ -40,7 +40,8 @@ def test_workers_give_the_model_s_pages_once_between_them(serve, launch, crawl, 
 
 
 def test_caps_and_concurrency_hold_across_workers(site, launch, shared):
-    workers = [launch(site, state=shared, max_pages=100, concurrency=3) for _ in range(3)]
+    options = {"state": shared, "max_pages": 100, "concurrency": 3, "CONCURRENT_REQUESTS": 2}
+    workers = [launch(site, **options) for _ in range(3)]
     counts = [len(worker.wait().items) for worker in workers]
     assert sum(counts) == len(exported(shared)) == 100
     assert sorted(counts)[-2] > 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from urlrules.crawl.fetching import origin_of
 from urlrules.crawl.filetypes import FILE_EXTENSIONS
 from urlrules.crawl.gate import Gate, Kind
 from urlrules.crawl.low_value import low_value_kind
@@ -11,7 +12,7 @@ from urlrules.pages.sitemap import Listing
 from urlrules.pages.traps import repeats
 from urlrules.state.identity import ParamStripper, identity
 from urlrules.state.ledger import MAX_REDIRECTS, Offer
-from urlrules.state.model import Entry, Page
+from urlrules.state.model import Entry, Page, Source
 from urlrules.state.transaction import host_of
 from urlrules.state.views import SITEMAP_KEY
 
@@ -68,8 +69,8 @@ class SiteJudge:
             )
         # An index speaks for its own host, wherever that is, and for no other outside the scope.
         beside = url.startswith(("http://", "https://")) and host_of(url) == host_of(sitemap.url)
-        source = "start" if beside and sitemap.source == "start" else "sitemap"
-        entry = Entry(url, 0, source, sitemap.url, nesting=sitemap.nesting + 1)  # type: ignore[arg-type]
+        source: Source = "start" if beside and sitemap.source == "start" else "sitemap"
+        entry = Entry(url, 0, source, sitemap.url, nesting=sitemap.nesting + 1)
         key, _ = self.admit(entry)
         if entry.state == "queued" and entry.nesting > MAX_SITEMAP_NESTING:
             entry.skip("too-large", None, f"Sitemap indexes go over {MAX_SITEMAP_NESTING} deep.")
@@ -77,6 +78,8 @@ class SiteJudge:
 
     def roams(self, entry: Entry) -> bool:
         """Whether it may be fetched from outside the scope."""
+        if entry.guessed and entry.referrer:
+            return entry.url.startswith(f"{origin_of(entry.referrer)}/")
         if entry.nesting:
             return entry.source == "start"
         if entry.source == "start":

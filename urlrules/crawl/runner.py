@@ -66,7 +66,7 @@ class Runner:
                 self.dispatcher.spacing.answered(request.meta.get("download_latency", 0))
                 kept = await self._visits.answered(ticket, request, result)
             else:
-                self._visits.failed(ticket, result)
+                self._visits.failed(ticket, request, result)
         except StateError as error:
             job.fail(str(error))
         except Exception as error:
@@ -157,6 +157,10 @@ class Runner:
                 self._complete = await self._advance()
                 if not self._complete:
                     await self._woken.wait()
+            # While a stopped worker waits for its last answers, it must not be taken for dead.
+            while not engine.running:
+                await asyncio.sleep(_TICK)
+                self._beat()
         if engine.running:
             self._pump = None
             await engine.close_spider_async(reason="error" if job.error else "finished")

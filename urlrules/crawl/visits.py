@@ -87,9 +87,12 @@ class Visits:
         await self._read_sitemap(ticket.entry, response)
         return None
 
-    def failed(self, ticket: Ticket, error: BaseException) -> None:
+    def failed(self, ticket: Ticket, request: Request, error: BaseException) -> None:
         if isinstance(error, Refused):
             self.end(ticket, error.ruling)
+        elif cut := request.meta[METER].cut:
+            # What was left of the body could not be decompressed.
+            self.end(ticket, cut)
         elif isinstance(error, IgnoreRequest | DownloadCancelledError) and (
             "MAXSIZE" in str(error) or "max size" in str(error)
         ):
@@ -152,7 +155,7 @@ class Visits:
         referrer = None if job.starts.sitemaps else f"{name}/robots.txt"
         # "start" lets a sitemap that somebody named be on any host.
         found = [Entry(url, 0, "start", referrer, nesting=1) for url in named]
-        guess = Entry(f"{name}/sitemap.xml", 0, "sitemap", nesting=1, guessed=True)
+        guess = Entry(f"{name}/sitemap.xml", 0, "start", nesting=1, guessed=True)
         job.ledger.add([job.judge.admit(sitemap) for sitemap in found or [guess]])
 
     async def _read_page(self, url: str, response: Response) -> Page:

@@ -22,7 +22,7 @@ _DATE = re.compile(
     rf"(?<!\d)[12]\d{{3}}(?:[-/](?:[01]?\d(?!\d)|{_MONTH})|[01]\d[0-3]\d(?!\d))"
     r"|[?&](?:year|month|week|day|date)="
 )
-_PAGING = re.compile(r"(?:p|pg|page|paged|offset|start|skip|id)=\d+")
+_PAGING = re.compile(r"(?:p|pg|page|paged|offset|start|skip|[a-z_]*id)=\d+")
 _WORD = re.compile(r"[^\W\d_]+")
 _REPEATS = re.compile(r"((?:/[^/]+){1,8}?)\1+(?=/|$)")
 
@@ -80,11 +80,12 @@ class TrapGuard:
         alike = nested or [link for link in unseen if _is_variant(url, name, link)]
         if not alike and not dated:
             return Suspects()
-        others = [link for link in links if not _DATE.search(link)]
         if nested:
-            others = [link for link in others if not link.startswith(_directory(url, 2))]
+            others = [link for link in links if not link.startswith(_directory(url, 2))]
         else:
-            others = [link for link in others if not _is_variant(url, name, link)]
+            others = [link for link in links if not _is_variant(url, name, link)]
+        if dated:
+            others = [_family_of(link) if _DATE.search(link) else link for link in others]
         if self._is_new(name, others) or self._is_new(name, _gists(url, lines())):
             family.barren_run = 0
             return Suspects()
