@@ -47,7 +47,8 @@ class Jobs:
         cap = max(urls // LINKS_A_FRONTIER_PAGE, 1)
         with generated(self._bench, shape) as site:
             done = self._bench.run(programs.site(site.url, max_pages=cap))
-        if abs(done.kept_or_queued - urls) > LINKS_A_FRONTIER_PAGE:
+        # The pages that are in flight at the cap bring their links too.
+        if not 0 <= done.kept_or_queued - urls <= programs.CONCURRENCY * LINKS_A_FRONTIER_PAGE:
             self._bench.fault(f"the frontier has {done.kept_or_queued:,} URLs, not {urls:,}")
         return done
 
