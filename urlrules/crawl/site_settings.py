@@ -48,9 +48,11 @@ def configure(settings: BaseSettings) -> None:
     settings.set(
         "TWISTED_REACTOR", "twisted.internet.asyncioreactor.AsyncioSelectorReactor", "spider"
     )
-    for name in _REPLACED:
-        path = f"scrapy.downloadermiddlewares.{name}"
-        settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", load_object(path), None)
+    for path in settings.getdict("DOWNLOADER_MIDDLEWARES_BASE"):
+        if path.endswith(_REPLACED):
+            settings.set_in_component_priority_dict(
+                "DOWNLOADER_MIDDLEWARES", load_object(path), None
+            )
     if CookiesMiddleware not in map(load_object, settings.getdict("DOWNLOADER_MIDDLEWARES")):
         for middleware, place in (CookiesMiddleware, None), (LazyCookiesMiddleware, 700):
             settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, place)
