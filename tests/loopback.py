@@ -1,6 +1,7 @@
 """A web site on loopback that keeps a log of what it was asked."""
 
 import contextlib
+import socket
 import ssl
 import threading
 import time
@@ -8,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from select import select
 from typing import NamedTuple
 
 
@@ -57,6 +59,18 @@ def in_turn(*replies):
     return lambda hit: left.pop(0) if len(left) > 1 else left[0]
 
 
+class Held:
+    """A route that answers only once it is released, to keep a crawl from ending."""
+
+    def __init__(self):
+        self._released = threading.Event()
+        self.release = self._released.set
+
+    def __call__(self, hit):
+        self._released.wait(25)
+        return page()
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -77,6 +91,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection |= reply.reset
         if not reply.reset:
             self._send(reply)
+
+    def do_CONNECT(self):
+        """Be a proxy's tunnel, to a port on loopback."""
+        self.server.site.hits.append(Hit(self.path, self.headers, time.monotonic()))
+        self.close_connection = True
+        with socket.create_connection(("127.0.0.1", int(self.path.rpartition(":")[2]))) as far:
+            self.send_response(200)
+            self.end_headers()
+            other = {far: self.connection, self.connection: far}
+            while (ready := select(other, [], [], 30)[0]) and (data := ready[0].recv(65536)):
+                other[ready[0]].sendall(data)
 
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

@@ -6,9 +6,11 @@ import csv
 import gzip
 import json
 import time
+import zlib
 from ipaddress import ip_address
 from itertools import repeat
 
+import brotli
 import pytest
 from loopback import Reply, page, redirect, sitemap
 
@@ -123,6 +125,18 @@ def test_credentials_go_over_tls_only_to_a_verified_server(serve, crawl, certifi
     crawl(site, url=url, RETRY_TIMES=0, status=1)
     assert site.hits == []
     assert set(crawl(site, url=url, env={"SSL_CERT_FILE": str(certificate)}).pages) == {"/"}
+
+
+def test_tls_through_a_proxy_with_each_compression(serve, crawl, certificate):
+    packers = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress}
+    site, proxy = serve({"/": page(*packers)}, certificate=certificate), serve()
+    for name, pack in packers.items():
+        body = pack(page(text=name).encode())
+        site.routes[f"/{name}"] = Reply(body, headers={"Content-Encoding": name})
+    done = crawl(site, env={"https_proxy": proxy.origin.replace("//", "//me:hush@")})
+    assert [done.pages[f"/{name}"]["text"] for name in packers] == list(packers)
+    assert proxy.hits and all(hit.headers["Proxy-Authorization"] for hit in proxy.hits)
+    assert not any(hit.headers["Proxy-Authorization"] for hit in site.hits)
 
 
 NAMES = {

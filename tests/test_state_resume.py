@@ -9,7 +9,7 @@ import time
 from contextlib import closing
 
 import pytest
-from loopback import Reply, page
+from loopback import Held, Reply, page
 from running import exported, read_rows, wait_for
 from test_site_model import RandomSite
 
@@ -90,10 +90,12 @@ def test_without_state_a_stop_still_emits_what_was_held_back(serve, launch):
 
 
 def test_a_full_disk_ends_the_run_and_loses_nothing(serve, launch, crawl, folder):
-    site = serve({"/": Reply(page(*PATHS), delay=0.3), None: page(text="word " * 4000)})
+    held = Held()
+    site = serve({"/": lambda hit: held(hit) and page(*PATHS), None: page(text="word " * 4000)})
     running = launch(site, state=folder, discover="links")
     wait_for(lambda: site.hits)
     resource.prlimit(running.process.pid, resource.RLIMIT_FSIZE, (900_000, 900_000))
+    held.release()
     assert running.process.wait(60) == 1
     assert "Is the disk full?" in running.log and "Traceback" not in running.log
     assert len(crawl(site, state=folder, discover="links").items) == 61
@@ -130,13 +132,14 @@ def test_a_lower_cap_holds_on_a_resume(site, launch, crawl, folder):
 
 
 def test_a_second_process_on_a_folder_is_refused(site, launch, crawl, folder, tmp_path):
-    site.routes["/a/0"] = Reply(page(), delay=4)
+    site.routes["/a/0"] = held = Held()
     first = launch(site, state=folder)
     wait_for(lambda: site.hits)
     out = tmp_path / "out.jsonl"
     out.write_text("untouched")
     assert "is in use by another process" in crawl(site, "-O", out, state=folder, status=1).log
     assert out.read_text() == "untouched"
+    held.release()
     assert len(first.wait().items) == 61
 
 

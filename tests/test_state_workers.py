@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-from loopback import Reply, page, plain
+from loopback import Held, Reply, page, plain
 from running import exported, run, wait_for
 from test_site_model import RandomSite
 
@@ -69,12 +69,14 @@ def test_a_dead_worker_s_pages_are_taken_over_and_one_may_leave(site, launch, sh
 
 
 def test_a_worker_with_other_rules_is_refused(site, launch, crawl, shared):
+    site.routes["/p/0"] = held = Held()
     first = launch(site, state=shared, exclude="/p/1")
     wait_for(lambda: site.hits)
     assert "is not finished" in run("urlrules", "resync", "--state", shared).stderr
     refused = crawl(site, state=shared, exclude="/p/2", status=1)
     assert "other start URLs, rules or caps" in refused.log
     assert "hush-hush" not in refused.log
+    held.release()
     assert "/p/2" in first.wait().pages
 
 
