@@ -61,7 +61,7 @@ class Browser:
         self._opening = asyncio.Lock()
         self._numbers = count()
 
-    async def render(self, url: str, response: TextResponse | None) -> Rendered:
+    async def render(self, url: str, response: TextResponse) -> Rendered:
         """Raises Crashed or Unavailable."""
         async with self._opening:
             handler, tab = await self._open(url, response)
@@ -87,7 +87,7 @@ class Browser:
             with suppress(Exception):
                 await asyncio.wait_for(handler.browser_provider.close(), _SECONDS_TO_CLOSE)
 
-    async def _open(self, url: str, response: TextResponse | None) -> tuple[Handler, Tab]:
+    async def _open(self, url: str, response: TextResponse) -> tuple[Handler, Tab]:
         tab = Tab(self._job, self._network, url, response)
         # If the browser dies while it opens a page, Playwright's call may never return.
         watched = self._chromium if self._handler else None

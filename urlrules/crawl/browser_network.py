@@ -139,7 +139,7 @@ class Network:
             if not decision.fetch:
                 return decision.ruling
         if not is_frame:
-            return PRIVATE if job.guard and not await job.guard.allows(hostname(url)) else None
+            return None if await job.origins.is_reachable(url) else PRIVATE
         if job.judge.stripper.key(url) in job.judge.removed:
             return Ruling("removed")
         name = origin_of(url)
@@ -164,8 +164,7 @@ class Network:
             raise Unanswered(job.policy.of_error(error).detail) from error
         if cut := request.meta[METER].cut:
             raise Unanswered.because(cut)
-        address = None if request.meta.get("proxy") else result.ip_address
-        if job.guard and address and not await job.guard.accepts(hostname(request.url), address):
+        if not await job.origins.accepts(request, result):
             raise Unanswered.because(PRIVATE)
         return result
 

@@ -49,7 +49,7 @@ class Tab:
     _main_frame: str
     _deadline: float
 
-    def __init__(self, job: Job, network: Network, url: str, response: TextResponse | None) -> None:
+    def __init__(self, job: Job, network: Network, url: str, response: TextResponse) -> None:
         self.url = url
         self._job, self._network, self._response = job, network, response
         self._activity = Activity()
@@ -194,7 +194,7 @@ class Tab:
         self._loads += 1
         if self._loads > _MAX_LOADS:
             return None
-        if self._loads == 1 and self._response:
+        if self._loads == 1:
             return _as_document(self._response)
         try:
             answer = await self._network.fetch(ask)

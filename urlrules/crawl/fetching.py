@@ -14,6 +14,7 @@ from urlrules.outcome import Ruling
 from urlrules.pages.links import resolve
 from urlrules.state.model import Entry, Page
 from urlrules.state.store import Claim
+from urlrules.state.transaction import host_of
 
 TICKET = "urlrules_ticket"
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -87,7 +88,7 @@ class Fetcher:
             # Already as a browser would send it.
             "verbatim_url": True,
             "dont_redirect": True,
-            "download_slot": url.split("/", 3)[2],
+            "download_slot": host_of(url),
             # The meter replaces Scrapy's limit, which may strike before the headers are seen.
             "download_maxsize": 0,
             METER: Meter(limit),

@@ -69,7 +69,7 @@ class Job:
         self.size_limit = settings.getint("DOWNLOAD_MAXSIZE")
         self.policy = RetryPolicy(settings)
         typed_hosts = (hostname(f"{url}/") for url in (*start_origins, *self.starts.sitemaps))
-        self.guard = None if options.allow_private else AddressGuard(dict.fromkeys(typed_hosts))
+        guard = None if options.allow_private else AddressGuard(dict.fromkeys(typed_hosts))
 
         self.store = store = open_store(options.state)
         try:
@@ -82,7 +82,7 @@ class Job:
             store, self.crawl, self.judge, sitemap_only=options.discover == "sitemap"
         )
         self.outbox = Outbox(store)
-        self.origins = Origins(settings, gate, self.guard, self.fetcher, self.policy, self.ledger)
+        self.origins = Origins(settings, gate, guard, self.fetcher, self.policy, self.ledger)
         self.backoff = Backoff(store, self.pace, self.policy, self.fetcher, options.max_wait)
         CHECKPOINTS[crawler] = self.checkpoint = Checkpoint(gate, self.reader.wants)
         self._synced: tuple[int | None, int | None] | None = None

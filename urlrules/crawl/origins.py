@@ -4,7 +4,8 @@ import logging
 import time
 from typing import NamedTuple
 
-import can_ada
+from scrapy import Request
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from urlrules.crawl.addresses import PRIVATE, AddressGuard
@@ -13,6 +14,7 @@ from urlrules.crawl.gate import Gate
 from urlrules.crawl.robots import Robots, RobotsReader
 from urlrules.crawl.trouble import RetryPolicy, Trouble
 from urlrules.outcome import Ruling
+from urlrules.pages.links import is_web_url
 from urlrules.rules.url import hostname
 from urlrules.state.ledger import Ledger
 
@@ -55,7 +57,7 @@ class Origins:
     async def load(self, name: str, *, for_sitemaps: bool) -> Origin:
         """Check the address and read robots.txt, which if not obeyed still names the sitemaps."""
         text: str | Trouble = ""
-        bar = None if await self._is_reachable(f"{name}/") else PRIVATE
+        bar = None if await self.is_reachable(f"{name}/") else PRIVATE
         if not bar and (self.obeys or for_sitemaps):
             text = await self._reader.read(name, insist=self.obeys)
         robots = Robots(name, text if isinstance(text, str) else "", self._agent)
@@ -69,13 +71,19 @@ class Origins:
         self._known[name] = origin = Origin(robots, bar)
         return origin
 
-    async def _is_reachable(self, url: str) -> bool:
+    async def is_reachable(self, url: str) -> bool:
         return self._guard is None or await self._guard.allows(hostname(url))
+
+    async def accepts(self, request: Request, response: Response) -> bool:
+        """Whether the address that answered is one that the crawl may reach."""
+        if self._guard is None or response.ip_address is None or request.meta.get("proxy"):
+            return True
+        return await self._guard.accepts(hostname(request.url), response.ip_address)
 
     async def _may_follow(self, url: str) -> bool:
         """A robots.txt may redirect to any host, but not to a URL that is excluded."""
-        if not url.startswith(("http://", "https://")) or not can_ada.can_parse(url):
+        if not is_web_url(url):
             return False
         is_robots = url.partition("?")[0].endswith("/robots.txt")
         allowed = is_robots or self._gate.decide(url, "", "sitemap", roams=True).fetch
-        return allowed and await self._is_reachable(url)
+        return allowed and await self.is_reachable(url)

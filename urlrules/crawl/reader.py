@@ -3,7 +3,6 @@
 import time
 from hashlib import sha256
 
-import can_ada
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from urlrules.crawl.filetypes import (
@@ -18,7 +17,7 @@ from urlrules.pages.content import Extractor
 from urlrules.pages.directives import refresh_target, robots_directives
 from urlrules.pages.document import Document
 from urlrules.pages.errors import TooLarge
-from urlrules.pages.links import LinkResolver, resolve
+from urlrules.pages.links import LinkResolver, is_web_url, resolve
 from urlrules.rules import Rules
 from urlrules.state.model import Page
 
@@ -89,7 +88,7 @@ class Reader:
     def read_links(self, page: Page, url: str, document: Document, encoding: str) -> str:
         """Fill in the links and the metadata. Return the base URL."""
         base = resolve(url, document.base) if document.base else url
-        if not base.startswith(("http://", "https://")) or not can_ada.can_parse(base):
+        if not is_web_url(base):
             base = url
         anchors = document.anchors() if self._link_text else []
         hrefs = [href for href, _ in anchors] if self._link_text else document.hrefs()

@@ -50,8 +50,8 @@ class Renderer:
         #: A sentence for the summary, once a page could not be rendered.
         self.advice: str | None = None
 
-    async def render(self, url: str, response: TextResponse | None = None) -> Rendered:
-        """With the ``response`` that ``url`` has just given, the server is not asked again."""
+    async def render(self, url: str, response: TextResponse) -> Rendered:
+        """The browser gets the ``response`` that ``url`` has just given, without asking again."""
         if self._job.options.render == "never":
             return Rendered(url, problem="Its content is made by JavaScript, and render is never.")
         async with self._room:

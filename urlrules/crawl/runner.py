@@ -94,7 +94,7 @@ class Runner:
                 yield item
 
     def close(self) -> None:
-        if self._pump and self._pump is not asyncio.current_task():
+        if self._pump:
             self._pump.cancel()
         show_progress(None)
         with self.job.guarded():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import can_ada
 
+from urlrules.pages.links import is_web_url
 from urlrules.rules import Domains, normalize
 from urlrules.rules.url import hostname
 from urlrules.state.identity import identity
@@ -35,7 +36,7 @@ def site_of(url: str) -> str:
 
 def takes_scope_along(start: str, target: str) -> bool:
     """Whether a start URL's redirect stays with its owner. Only a move to https may change port."""
-    if not target.startswith(("http://", "https://")) or not can_ada.can_parse(target):
+    if not is_web_url(target):
         return False
     before, after = can_ada.parse(start), can_ada.parse(target)
     upgraded = (before.protocol, after.protocol) == ("http:", "https:")

@@ -23,7 +23,6 @@ from urlrules.pages.errors import NotASitemap, TooLarge
 from urlrules.pages.links import absolute
 from urlrules.pages.sitemap import read_sitemap
 from urlrules.pages.traps import TrapGuard
-from urlrules.rules.url import hostname
 from urlrules.state.model import Entry, Page
 
 logger = logging.getLogger(__name__)
@@ -64,7 +63,7 @@ class Visits:
     ) -> Page | Ruling | Trouble | None:
         """None is a sitemap that has been read."""
         job, status, url = self._job, response.status, ticket.entry.url
-        if not await self._came_from_where_it_may(request, response):
+        if not await job.origins.accepts(request, response):
             return PRIVATE
         target = redirect_target(response, url)
         unchanged = ticket.stored if status == 304 else None
@@ -128,12 +127,6 @@ class Visits:
         ruling = Ruling("failed", None, trouble.detail)
         passing = bool(trouble.cost) or not 300 <= trouble.status < 500
         self.end(ticket, ruling, status=trouble.status, outage=passing)
-
-    async def _came_from_where_it_may(self, request: Request, response: Response) -> bool:
-        guard = self._job.guard
-        if guard is None or response.ip_address is None or request.meta.get("proxy"):
-            return True
-        return await guard.accepts(hostname(request.url), response.ip_address)
 
     def _land(self, entry: Entry, page: Page | None) -> None:
         """Where a start URL comes to rest is the site, and is where its sitemaps are looked for."""

@@ -10,6 +10,11 @@ _MEMO_SIZE = 50_000
 _SHOWN = 300
 
 
+def is_web_url(url: str) -> bool:
+    """Whether a resolved link is a valid http or https URL."""
+    return url.startswith(("http://", "https://")) and can_ada.can_parse(url)
+
+
 def absolute(base: can_ada.URL, href: str) -> str:
     """Resolve a link, without its fragment or user info. A malformed one comes back as text."""
     try:
