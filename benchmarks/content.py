@@ -52,13 +52,29 @@ SITES = {
         "debian-handbook", "doc/debian-handbook/html/en-US", "body > div:not(#banner)"
     ),
     "eigen": Site("libeigen3-doc", "doc/libeigen3-dev/html", "div.headertitle, div.contents"),
+    "maxima": Site("maxima-doc", "doc/maxima-doc/html", "body", "div.header, div.nav-panel"),
     "mkdocs": Site("mkdocs-doc", "doc/mkdocs/html", "div.col-md-9", tuned_on=False),
     "glib": Site("libglib2.0-doc", "gtk-doc/html/glib", "body > div:not(.footer)", tuned_on=False),
     "gnuplot": Site(
         "gnuplot-doc", "doc/gnuplot/htmldocs", "body", "div.navigation, address", tuned_on=False
     ),
-    "maxima": Site(
-        "maxima-doc", "doc/maxima-doc/html", "body", "div.header, div.nav-panel", tuned_on=False
+    "cppreference": Site(
+        "cppreference-doc-en-html",
+        "cppreference/doc/html/en",
+        "#firstHeading, #mw-content-text",
+        ".t-navbar",
+        tuned_on=False,
+    ),
+    "exim": Site(
+        "exim4-doc-html",
+        "doc/exim4-doc-html/spec_html",
+        "#content",
+        ".previous_page, .next_page, .toc_page",
+        tuned_on=False,
+    ),
+    "erlang": Site("erlang-doc", "doc/erlang-doc", "#content", "div.footer", tuned_on=False),
+    "commons-lang": Site(
+        "libcommons-lang3-java-doc", "doc/libcommons-lang3-java/api", "main", tuned_on=False
     ),
 }
 
