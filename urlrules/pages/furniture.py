@@ -23,8 +23,10 @@ _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the 
 
 _CONTAINERS = frozenset(TAGS) | words("div section ul ol menu form table center details")
 _WRAPPERS = words("tbody tr td font")
+_BOX_HEADINGS = HEADINGS - {"h1"}
 _TEXT = HEADINGS | {"p", "pre"}
 _IN_PAGE_LINK = 'a[href^="#"]:not([href="#"])'
+_PAGER_LINK = "a[rel~=next i],a[rel~=prev i],a[rel~=previous i],a[rel~=up i]"
 _ANY_HEADING = ",".join(sorted(HEADINGS))
 
 
@@ -64,6 +66,47 @@ def _in_running_text(node: LexborNode, tag: str) -> bool:
     return _neighbour(node, "prev") in _TEXT and (
         tag in ("table", "ul", "ol") or _neighbour(node, "next") in _TEXT
     )
+
+
+def _is_pager(node: LexborNode) -> bool:
+    """Whether this is links to the next and previous pages, with no more than their labels."""
+    if not node.css_matches(_PAGER_LINK) or node.css_matches(_ANY_HEADING):
+        return False
+    return _Measure.of(node).prose < _SENTENCE
+
+
+def _is_outline_box(node: LexborNode) -> bool:
+    """Whether this is only headings and lists of links, of which the first is the page's own outline."""
+    lists, headed = [], False
+    for child in node.iter(include_text=True, skip_empty=True):
+        if child.tag in ("ul", "ol"):
+            lists.append(child)
+        elif child.tag in _BOX_HEADINGS:
+            headed = True
+        elif not child.is_comment_node:
+            return False
+    if not headed or not lists:
+        return False
+    is_outline = 0 < len(lists[0].css(_IN_PAGE_LINK)) == len(lists[0].css("a[href]"))
+    return is_outline and all(_Measure.of(each).prose < _WORD for each in lists)
+
+
+def _above_navigation(content: LexborNode) -> list[LexborNode]:
+    """The few words, such as an announcement, above the site's own header or navigation."""
+    above: list[LexborNode] = []
+    passed, room, node = False, _PARAGRAPH, content
+    while (previous := node.prev) is not None:
+        node = previous
+        if not node.is_element_node:
+            continue
+        if part_of(node, node.tag or "")[0] in (Part.HEADER, Part.NAVIGATION):
+            passed = True
+        elif passed:
+            above.append(node)
+            room -= _size(node)
+            if room < 0 or node.tag not in _CONTAINERS or node.css_matches(f"{_ANY_HEADING},pre"):
+                return []
+    return above
 
 
 def _neighbour(node: LexborNode, side: Literal["prev", "next"]) -> str | None:
@@ -113,6 +156,7 @@ class _Place:
     in_article: bool
     in_header: bool = False
     doubts: int = 0
+    is_body: bool = False
     content: LexborNode | None = None
     """The child, if one was met, that is named as the content."""
 
@@ -128,7 +172,7 @@ class _Sweep:
         self._furniture: list[tuple[LexborNode, Part]] = []
 
     def run(self) -> None:
-        places = [_Place(self._root.iter(), self._in_main)]
+        places = [_Place(self._root.iter(), self._in_main, is_body=not self._in_main)]
         while places:
             for node in places[-1].children:
                 if inner := self._visit(node, places[-1]):
@@ -150,7 +194,12 @@ class _Sweep:
         at_edge = not self._begun or place.in_header or place.content is not None
         doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge and not place.in_article)
         if part is Part.CONTENT:
+            if place.is_body and place.content is None and _at_least(node, _SENTENCE):
+                self._furniture += [(it, Part.HEADER) for it in _above_navigation(node)]
             place.content = node
+        elif part is Part.UNKNOWN and tag == "div" and _is_outline_box(node):
+            self._furniture.append((node, Part.CONTENTS))
+            return None
         elif (
             doubted
             and place.doubts < _MAX_DOUBTS
@@ -172,6 +221,8 @@ class _Sweep:
         # A table of contents stays where it is part of the text, and goes where it is a widget.
         if part is Part.CONTENTS and not declared and node.tag != "details":
             return False
+        if part is Part.HEADER and _is_pager(node):
+            return True
         if in_article and part in (Part.HEADER, Part.CONTENTS):
             return False
         if node.css_matches("main,[role=main],pre") or self._has_headline(node, part):
