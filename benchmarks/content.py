@@ -53,6 +53,13 @@ SITES = {
     ),
     "eigen": Site("libeigen3-doc", "doc/libeigen3-dev/html", "div.headertitle, div.contents"),
     "maxima": Site("maxima-doc", "doc/maxima-doc/html", "body", "div.header, div.nav-panel"),
+    "exim": Site(
+        "exim4-doc-html",
+        "doc/exim4-doc-html/spec_html",
+        "#content",
+        ".previous_page, .next_page, .toc_page",
+    ),
+    "erlang": Site("erlang-doc", "doc/erlang-doc", "#content", "div.footer"),
     "mkdocs": Site("mkdocs-doc", "doc/mkdocs/html", "div.col-md-9", tuned_on=False),
     "glib": Site("libglib2.0-doc", "gtk-doc/html/glib", "body > div:not(.footer)", tuned_on=False),
     "gnuplot": Site(
@@ -65,14 +72,6 @@ SITES = {
         ".t-navbar",
         tuned_on=False,
     ),
-    "exim": Site(
-        "exim4-doc-html",
-        "doc/exim4-doc-html/spec_html",
-        "#content",
-        ".previous_page, .next_page, .toc_page",
-        tuned_on=False,
-    ),
-    "erlang": Site("erlang-doc", "doc/erlang-doc", "#content", "div.footer", tuned_on=False),
     "commons-lang": Site(
         "libcommons-lang3-java-doc", "doc/libcommons-lang3-java/api", "main", tuned_on=False
     ),

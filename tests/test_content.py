@@ -63,6 +63,9 @@ def test_text(html, text):
         '@<div class="header"><p>Next: <a rel="next" href="/2">Second</a></div>',
         '@<div><h3>On this page</h3><ul><li><a href="#a">A</a></ul><h3>More</h3>'
         f"<ul><li>{LINKS}</ul></div>",
+        f'<h1 id="header"><a href="/">Site</a></h1><div>{LINKS}</div>@',
+        '<a href="/1">« Previous</a> <a href="/3">next-&gt;</a>@',
+        f"<aside><nav><ul>{f'<li>Unlinked {LINKS}' * 300}</ul></nav></aside>@",
         "<nav>@",
         "<noscript>@</noscript>",
     ],
@@ -94,6 +97,7 @@ def test_furniture_goes_and_the_article_stays(page):
         f"{ARTICLE}<div><h2>See also</h2><ul><li>{LINKS}</ul></div>",
         f'{ARTICLE}<div><h2>Steps</h2>First Second Third<ul><li><a href="#a">A</a></ul></div>',
         f'{ARTICLE}<div><h2>Notes</h2><ol><li><a href="#a">^</a> First Second Third</ol></div>',
+        f'<h1 class="header"><a href="#top">First Second Third</a></h1><p>{SENTENCE}</p>',
         f"<main></main><p>First Second Third</p>{ARTICLE}",
         f"<main>{ARTICLE}</main><main>First Second Third</main>",
     ],

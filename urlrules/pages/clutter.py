@@ -11,7 +11,11 @@ _CONTROLS = words("iframe select datalist textarea")
 _CANDIDATES = frozenset({*_SILENT, *_CONTROLS, "a", "button", "svg", "title"})
 _LABELS = words("text foreignObject")
 _MARK = re.compile(r"[\s\u200b]*[¶§#🔗⚓\uf0c1][\s\ufe0e\ufe0f]*")
-_SKIP_LINK = re.compile(r"\s*(?:skip|jump) to (?:the )?(?:main|content|nav|search)", re.IGNORECASE)
+_SIGNPOST = re.compile(
+    r"\s*(?:(?:skip|jump) to (?:the )?(?:main|content|nav|search)"
+    r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?\s*$|next\s*(?:->|[>»›→]+)\s*$)",
+    re.IGNORECASE,
+)
 _PERMALINK_CLASS = re.compile(r"permalink|headerlink|anchor|hash-link", re.IGNORECASE)
 _LONGEST_LABEL = 30
 
@@ -37,14 +41,14 @@ def remove_clutter(root: LexborNode) -> None:
 
 
 def _is_page_aid(link: LexborNode) -> bool:
-    """Whether this is a permalink mark or a "skip to content" link."""
+    """Whether this is a permalink mark, a "skip to content" link or a bare "next →"."""
     text = link.text()
     if _MARK.fullmatch(text):
         attributes = link.attrs
         return attributes.sget("href").startswith("#") or bool(
             _PERMALINK_CLASS.search(attributes.sget("class"))
         )
-    return bool(_SKIP_LINK.match(text)) and len(text.strip()) < _LONGEST_LABEL
+    return bool(_SIGNPOST.match(text)) and len(text.strip()) < _LONGEST_LABEL
 
 
 def _is_plain_button(button: LexborNode) -> bool:

@@ -6,37 +6,40 @@ A name alone removes little: the element must also look the part. In doubt, it s
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from urlrules.pages.names import TAGS, Part, part_of
+from urlrules.pages.looks import (
+    ANY_HEADING,
+    CONTAINERS,
+    IN_PAGE_LINK,
+    PARAGRAPH,
+    SENTENCE,
+    WORD,
+    Measure,
+    above_navigation,
+    at_least,
+    in_running_text,
+    is_outline_box,
+    is_pager,
+    is_site_name,
+    size_of,
+)
+from urlrules.pages.names import Part, part_of
 from urlrules.pages.tree import HEADINGS, collapse, outermost, remove, walk, words
 
-# Sizes count characters other than whitespace.
-_WORD = 12
-_SENTENCE = 80
-_PARAGRAPH = 250
 _ARTICLE = 1500
-_MOSTLY_LINKS = 0.5
 _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
-
-_CONTAINERS = frozenset(TAGS) | words("div section ul ol menu form table center details")
 _WRAPPERS = words("tbody tr td font")
-_BOX_HEADINGS = HEADINGS - {"h1"}
-_TEXT = HEADINGS | {"p", "pre"}
-_IN_PAGE_LINK = 'a[href^="#"]:not([href="#"])'
-_PAGER_LINK = "a[rel~=next i],a[rel~=prev i],a[rel~=previous i],a[rel~=up i]"
-_ANY_HEADING = ",".join(sorted(HEADINGS))
 
 
 def main_content(body: LexborNode, title: str | None) -> LexborNode:
     """The element that holds the content, with the furniture inside it removed."""
     mains = outermost(body, "main,[role=main]")
     main = mains[0] if len(mains) == 1 else None
-    if main is None or not _at_least(main, _PARAGRAPH):
+    if main is None or not at_least(main, PARAGRAPH):
         _Sweep(body, title, in_main=False).run()
-        if main is None or _size(main) * 2 < _size(body):
+        if main is None or size_of(main) * 2 < size_of(body):
             return body
     else:
         _Sweep(main, title, in_main=True).run()
@@ -50,7 +53,7 @@ def _adopt_headline(main: LexborNode, body: LexborNode, title: str | None) -> No
     if first is None or not title or main.css_first("h1") is not None:
         return
     headline = body.css_first("h1")
-    if headline is not None and not _at_least(headline, _PARAGRAPH):
+    if headline is not None and not at_least(headline, PARAGRAPH):
         text = collapse(headline.text())
         if text and title.startswith(text) and not headline.css_matches("a[href],main,[role=main]"):
             first.insert_before(headline, move=True)
@@ -59,93 +62,6 @@ def _adopt_headline(main: LexborNode, body: LexborNode, title: str | None) -> No
 def _is_wrapper(node: LexborNode, tag: str) -> bool:
     """Whether containers may lie in here: a layout table, a custom element, an unclosed anchor."""
     return tag in _WRAPPERS or "-" in tag[1:] or (tag == "a" and "href" not in node.attributes)
-
-
-def _in_running_text(node: LexborNode, tag: str) -> bool:
-    """Whether the element goes on from a paragraph or heading, as a part of the text."""
-    return _neighbour(node, "prev") in _TEXT and (
-        tag in ("table", "ul", "ol") or _neighbour(node, "next") in _TEXT
-    )
-
-
-def _is_pager(node: LexborNode) -> bool:
-    """Whether this is links to the next and previous pages, with no more than their labels."""
-    if not node.css_matches(_PAGER_LINK) or node.css_matches(_ANY_HEADING):
-        return False
-    return _Measure.of(node).prose < _SENTENCE
-
-
-def _is_outline_box(node: LexborNode) -> bool:
-    """Whether this is only headings and lists of links, of which the first is the page's own outline."""
-    lists, headed = [], False
-    for child in node.iter(include_text=True, skip_empty=True):
-        if child.tag in ("ul", "ol"):
-            lists.append(child)
-        elif child.tag in _BOX_HEADINGS:
-            headed = True
-        elif not child.is_comment_node:
-            return False
-    if not headed or not lists:
-        return False
-    is_outline = 0 < len(lists[0].css(_IN_PAGE_LINK)) == len(lists[0].css("a[href]"))
-    return is_outline and all(_Measure.of(each).prose < _WORD for each in lists)
-
-
-def _above_navigation(content: LexborNode) -> list[LexborNode]:
-    """The few words, such as an announcement, above the site's own header or navigation."""
-    above: list[LexborNode] = []
-    passed, room, node = False, _PARAGRAPH, content
-    while (previous := node.prev) is not None:
-        node = previous
-        if not node.is_element_node:
-            continue
-        if part_of(node, node.tag or "")[0] in (Part.HEADER, Part.NAVIGATION):
-            passed = True
-        elif passed:
-            above.append(node)
-            room -= _size(node)
-            if room < 0 or node.tag not in _CONTAINERS or node.css_matches(f"{_ANY_HEADING},pre"):
-                return []
-    return above
-
-
-def _neighbour(node: LexborNode, side: Literal["prev", "next"]) -> str | None:
-    other: LexborNode | None = getattr(node, side)
-    while other is not None and not other.is_element_node:
-        other = getattr(other, side)
-    return other.tag if other else None
-
-
-def _size(node: LexborNode) -> int:
-    text = node.text()
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
-
-
-def _at_least(node: LexborNode, size: int) -> bool:
-    for inner in walk(node, ()):
-        size -= len((inner.text_content or "").strip())
-        if size <= 0:
-            return True
-    return False
-
-
-class _Measure(NamedTuple):
-    size: int
-    linked: int
-    links: int
-
-    @classmethod
-    def of(cls, node: LexborNode) -> "_Measure":
-        links = node.css("a[href]")
-        return cls(_size(node), sum(map(_size, links)), len(links))
-
-    @property
-    def prose(self) -> int:
-        return self.size - self.linked
-
-    @property
-    def mostly_links(self) -> bool:
-        return self.links > 0 and self.linked >= self.size * _MOSTLY_LINKS
 
 
 @dataclass(slots=True)
@@ -185,19 +101,22 @@ class _Sweep:
     def _visit(self, node: LexborNode, place: _Place) -> _Place | None:
         """Judge one element. Return it as a place if there may be furniture inside."""
         tag = node.tag or ""
-        if tag not in _CONTAINERS:
+        if tag not in CONTAINERS:
             if _is_wrapper(node, tag):
                 return _Place(node.iter(), place.in_article, place.in_header, place.doubts)
-            self._begun = self._begun or tag in HEADINGS or _at_least(node, _SENTENCE)
+            if not self._begun and tag == "h1" and is_site_name(node):
+                self._furniture.append((node, Part.HEADER))
+            else:
+                self._begun = self._begun or tag in HEADINGS or at_least(node, SENTENCE)
             return None
         part, declared = part_of(node, tag)
         at_edge = not self._begun or place.in_header or place.content is not None
         doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge and not place.in_article)
         if part is Part.CONTENT:
-            if place.is_body and place.content is None and _at_least(node, _SENTENCE):
-                self._furniture += [(it, Part.HEADER) for it in _above_navigation(node)]
+            if place.is_body and place.content is None and at_least(node, SENTENCE):
+                self._furniture += [(it, Part.HEADER) for it in above_navigation(node)]
             place.content = node
-        elif part is Part.UNKNOWN and tag == "div" and _is_outline_box(node):
+        elif part is Part.UNKNOWN and tag == "div" and is_outline_box(node):
             self._furniture.append((node, Part.CONTENTS))
             return None
         elif (
@@ -221,21 +140,22 @@ class _Sweep:
         # A table of contents stays where it is part of the text, and goes where it is a widget.
         if part is Part.CONTENTS and not declared and node.tag != "details":
             return False
-        if part is Part.HEADER and _is_pager(node):
+        if part is Part.HEADER and is_pager(node):
             return True
         if in_article and part in (Part.HEADER, Part.CONTENTS):
             return False
         if node.css_matches("main,[role=main],pre") or self._has_headline(node, part):
             return False
-        measure = _Measure.of(node)
-        if measure.prose > _PARAGRAPH:
-            wrapper_size = _ARTICLE if declared or part is Part.OVERLAY else _PARAGRAPH
+        measure = Measure.of(node)
+        # An unclosed tag can wrap the content. A long menu has much unlinked text too.
+        if measure.prose > PARAGRAPH and not (declared and measure.mostly_links):
+            wrapper_size = _ARTICLE if declared or part is Part.OVERLAY else PARAGRAPH
             if measure.prose > wrapper_size and measure.prose * 2 > self._prose:
                 return False
         if part is Part.OVERLAY:
             return True
         if part is Part.ASIDE:
-            if self._begun and not declared and _in_running_text(node, node.tag or ""):
+            if self._begun and not declared and in_running_text(node, node.tag or ""):
                 return False
             if in_article:
                 return measure.mostly_links and measure.links > 2
@@ -246,36 +166,36 @@ class _Sweep:
             return part is not Part.HEADER or not self._begun or measure.mostly_links
         if part is Part.HEADER and self._begun:
             return False
-        return measure.mostly_links or (measure.links > 0 and measure.prose < _PARAGRAPH)
+        return measure.mostly_links or (measure.links > 0 and measure.prose < PARAGRAPH)
 
     def _is_link_bar(self, node: LexborNode, place: _Place) -> bool:
         """Whether an element with no telling name is a few links before or after the content."""
         content = place.content
         if self._begun and content is None and not place.in_header:
             return False
-        if node.css_matches("h1,pre" if self._begun else f"{_ANY_HEADING},pre"):
+        if node.css_matches("h1,pre" if self._begun else f"{ANY_HEADING},pre"):
             return False
-        measure = _Measure.of(node)
+        measure = Measure.of(node)
         if not measure.mostly_links:
-            self._begun |= measure.prose > _PARAGRAPH
+            self._begun |= measure.prose > PARAGRAPH
             return False
         if place.in_header:
             return measure.links > 2
-        if len(node.css(_IN_PAGE_LINK)) * 2 > measure.links > 2:
+        if len(node.css(IN_PAGE_LINK)) * 2 > measure.links > 2:
             self._begun = True  # A table of contents.
             return False
         if content is not None:
-            return _at_least(content, measure.size * 3)
-        return bool(self._headlines) or _at_least(self._root, measure.size * 2)
+            return at_least(content, measure.size * 3)
+        return bool(self._headlines) or at_least(self._root, measure.size * 2)
 
     def _has_headline(self, node: LexborNode, part: Part) -> bool:
         """Whether the page's own title is in there. A site's name usually links to its home."""
         if part is Part.HEADER and not self._headlines:
             texts = ((inner.text_content or "").strip() for inner in walk(node, ("a",)))
-            if any(len(text) > _WORD and text in self._title for text in texts):
+            if any(len(text) > WORD and text in self._title for text in texts):
                 return True
         headings = node.css("h1,h2" if part is Part.HEADER else "h1")
-        if not any(not _Measure.of(heading).mostly_links for heading in headings[:3]):
+        if not any(not Measure.of(heading).mostly_links for heading in headings[:3]):
             return False
         return self._headlines == len(node.css("h1"))
 
@@ -285,7 +205,7 @@ class _Sweep:
 
     @cached_property
     def _prose(self) -> int:
-        return _Measure.of(self._root).prose
+        return Measure.of(self._root).prose
 
     def _remove(self) -> None:
         """Remove the furniture. If only headings would remain, the largest piece is the content."""
@@ -293,7 +213,7 @@ class _Sweep:
         pieces = [piece for piece in self._furniture if self._begun or piece[1] is not Part.UNKNOWN]
         if pieces and not self._has_other_text({node.mem_id for node, _ in pieces}):
             spared = [node for node, part in pieces if part is not Part.FOOTER]
-            largest = max(spared, key=_size, default=None)
+            largest = max(spared, key=size_of, default=None)
             pieces = [(node, part) for node, part in pieces if node is not largest]
         for node, _ in pieces:
             remove(node)
