@@ -41,6 +41,19 @@ def filters(hit):
     return page(*links, text=f"Filters: {', '.join(chosen.values())}")
 
 
+def filters_in_path(separator, arrange):
+    def answer(hit):
+        chosen = re.findall(r"[a-f]-[a-z]+", hit.path)
+        links = [
+            "/shop/" + separator.join(arrange([*(it for it in chosen if it[0] != name), choice]))
+            for name in "abcdef"
+            for choice in (f"{name}-{value}" for value in ("red", "big", "old"))
+        ]
+        return page(*links, "/about", text=f"Filters: {', '.join(chosen)}")
+
+    return answer
+
+
 TRAPS = {
     "nesting": (lambda hit: page("a/"), "repeats", 6),
     "nesting of two": (lambda hit: page("a/b/"), "repeats", 6),
@@ -59,6 +72,8 @@ TRAPS = {
     "calendar": (month_view, "variants", 400),
     "calendar with days": (month_and_days, "variants", 900),
     "filters": (filters, "variants", 600),
+    "filters as segments": (filters_in_path("/", list), "variants", 800),
+    "filters as sorted tags": (filters_in_path("+", sorted), "variants", 600),
 }
 
 
@@ -69,6 +84,35 @@ def test_traps_end(serve, crawl, name):
     assert len(done.items) <= most
     assert set(done.reasons.values()) == {"trap"}
     assert f"trap_{guard}" in {row["rule"] for row in done.rows}
+
+
+def test_a_counter_that_branches_ends(serve, crawl):
+    def answer(hit):
+        n = number(hit) if hit.path != "/" else 1
+        return page(f"/n/{2 * n}", f"/n/{2 * n + 1}", text=n)
+
+    site = serve({None: answer, "/robots.txt": None})
+    done = crawl(site, discover="links", max_pages=3000, trap_variants=5)
+    assert 500 < len(done.items) < 600
+    assert {row["rule"] for row in done.rows} == {"trap_variants"}
+
+
+def test_listings_and_pairs_are_not_taken_for_filters(serve, crawl):
+    levels = [["stable", "next", "old", "sid"], ["main", "free", "contrib"], "abcdefgh", "uvwxyz"]
+    units = [first + second for first in "abcde" for second in "abcde"]
+
+    def answer(hit):
+        kind, *chosen = hit.path.strip("/").split("/")
+        if kind == "mirror":
+            names = levels[len(chosen)] if len(chosen) < len(levels) else []
+        else:
+            names = [unit for unit in units if unit not in chosen and len(chosen) < 2]
+        return page(*(f"{hit.path}{name}/" for name in names), text=f"Index of {hit.path}")
+
+    site = serve({None: answer, "/": page("/mirror/", "/convert/"), "/robots.txt": None})
+    done = crawl(site, discover="links")
+    assert done.rows == []
+    assert len(done.items) == 3 + (4 + 12 + 96 + 576) + 25 * 25
 
 
 def test_a_guard_has_a_setting(serve, crawl):

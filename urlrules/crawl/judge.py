@@ -40,7 +40,7 @@ class SiteJudge:
         if entry.state == "queued" and page.nofollow:
             entry.skip("nofollow")
         elif entry.state == "queued" and link in page.trapped:
-            entry.skip(*self._trap("variants", "dates, filters or nestings brought nothing new"))
+            entry.skip(*self._trap("variants", "variations of a page brought nothing new"))
         return key, entry
 
     def redirect(self, parent: Entry, target: str) -> Offer:

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from urlrules.pages.facets import Facets, words_of
+
 _MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _DATE_WORDS = frozenset(
@@ -28,6 +30,8 @@ _REPEATS = re.compile(r"((?:/[^/]+){1,8}?)\1+(?=/|$)")
 
 #: Pages that a family shows before any is looked at closely.
 _GRACE = 5
+#: Barren pages that count on may branch, so their number has a bound too: this many allowances.
+_COUNTING = 50
 _MAX_FAMILIES = 50_000
 _MAX_REMEMBERED = 300_000
 
@@ -55,6 +59,7 @@ class Suspects(NamedTuple):
 class _Family:
     pages: int = 0
     barren_run: int = 0
+    barren_counters: int = 0
     allowed: set[str] = field(default_factory=set)
 
 
@@ -63,13 +68,15 @@ class TrapGuard:
         self._allowance = allowance
         self._families: dict[str, _Family] = {}
         self._shown: set[int] = set()
+        self._facets = Facets()
 
     def inspect(
         self, url: str, links: list[str], unseen: list[str], lines: Callable[[], Iterable[str]]
     ) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
         nested = _nested(url, unseen)
-        name = url.split("/", 3)[2] if nested else _family_of(url)
+        filtered = set(self._facets.combinations(url, links))
+        name = url.split("/", 3)[2] if nested or filtered else _family_of(url)
         if len(self._families) > _MAX_FAMILIES:
             self._families = {key: it for key, it in self._families.items() if it.allowed}
         family = self._families.setdefault(name, _Family())
@@ -77,10 +84,16 @@ class TrapGuard:
         if family.pages <= _GRACE:
             return Suspects()
         dated = _DATE.search(url)
-        alike = nested or [link for link in unseen if _is_variant(url, name, link)]
+        if filtered:
+            alike = [link for link in unseen if link in filtered]
+        else:
+            alike = nested or [link for link in unseen if _is_variant(url, name, link)]
         if not alike and not dated:
             return Suspects()
-        if nested:
+        if filtered:
+            own = set(words_of(url))
+            others = [_without(own, link) for link in links if link not in filtered]
+        elif nested:
             others = [link for link in links if not link.startswith(_directory(url, 2))]
         else:
             others = [link for link in links if not _is_variant(url, name, link)]
@@ -90,7 +103,11 @@ class TrapGuard:
             family.barren_run = 0
             return Suspects()
         family.barren_run += 1
-        chained = {link for link in alike if not (nested or dated) and _counts_on(url, link)}
+        counts = not (nested or filtered or dated)
+        chained = {link for link in alike if counts and _counts_on(url, link)}
+        family.barren_counters += bool(chained)
+        if family.barren_counters > _COUNTING * self._allowance > 0:
+            chained = set()
         spent = [link for link in alike if link not in chained]
         if dated:
             spent += [link for link in unseen if _DATE.search(link) and self._is_barren(link)]
@@ -116,6 +133,10 @@ class TrapGuard:
 
 def _family_of(link: str) -> str:
     return _NUMBER.sub("0", link.partition("\t")[0].partition("?")[0])
+
+
+def _without(words: set[str], link: str) -> str:
+    return "/".join([word for word in words_of(link) if word not in words] + _params(link))
 
 
 def _params(link: str) -> list[str]:
