@@ -63,9 +63,10 @@ def test_extreme_nesting_is_refused(markup):
         ("<span>" * 20_000 + "</x>" * 100_000, "inside deeply nested"),
         (repeated("<p><b id=#>text", 5_000), "unclosed"),
         (repeated("<p><b title='<' id=#>text", 5_000), "unclosed"),
+        (repeated("<p><STRONG title='>' id=#>text", 5_000), "unclosed"),
         (f"<p {repeated('a# ', 50_000)}></p>", "attributes"),
     ],
-    ids=["balanced", "stray end tags", "copies", "copies with odd attributes", "attributes"],
+    ids=["balanced", "stray end tags", "copies", "copies with <", "copies with >", "attributes"],
 )
 def test_the_refusal_names_its_cause(html, cause):
     with pytest.raises(TooLarge, match=cause):

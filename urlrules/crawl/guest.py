@@ -11,7 +11,7 @@ from scrapy.http import Response
 from urlrules.crawl.checkpoint import ALLOW, START, Checkpoint, is_allowed, is_robots, kind_of
 from urlrules.crawl.feeds import Feeds
 from urlrules.crawl.filetypes import media_type_of
-from urlrules.crawl.gate import Decision, Gate
+from urlrules.crawl.gate import Decision, Gate, Kind
 from urlrules.crawl.telling import Teller
 from urlrules.options.guest import GuestOptions
 from urlrules.options.sources import rule_lists
@@ -19,6 +19,8 @@ from urlrules.outcome import Ruling
 from urlrules.report.explain import Facts
 from urlrules.rules import Rules, normalize
 from urlrules.state.journal import Journal
+
+_Link = tuple[str, Kind, str]
 
 _MEMO_SIZE = 100_000
 #: How many of a request's redirects are in the journal.
@@ -51,7 +53,7 @@ class Guest(Checkpoint):
         self._journal = Journal(self._teller.log_skip)
         self._began = time.monotonic()
         #: Most links of a page are on the pages before it too.
-        self._fetchable: dict[object, bool] = {}
+        self._fetchable: dict[_Link, bool] = {}
         # A redirect that is dropped as a duplicate never reaches the downloader.
         crawler.signals.connect(self.requested, signals.request_scheduled)
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -61,16 +63,15 @@ class Guest(Checkpoint):
 
     def admits(self, request: Request, response: Response | None) -> bool:
         """Decide on a request that the spider made, before it is queued."""
-        meta, kind = request.meta, kind_of(request)
-        text = (meta.get("link_text") or "") if self.gate.rules.reads_link_text else ""
-        link = (request.url.partition("#")[0], kind, text)
-        if ALLOW not in meta and (known := self._fetchable.get(link)) is not None:
+        link = self._link(request)
+        if ALLOW not in request.meta and (known := self._fetchable.get(link)) is not None:
             return known
+        _, kind, text = link
         decision = self.decide(request)
         fetch = decision is None or decision.fetch
         if len(self._fetchable) > _MEMO_SIZE:
             self._fetchable.clear()
-        if ALLOW not in meta:
+        if ALLOW not in request.meta:
             self._fetchable[link] = fetch
         referrer = response.url if response else None
         if decision and not fetch:
@@ -80,6 +81,10 @@ class Guest(Checkpoint):
         elif kind in _PAGES:
             self._journal.link(request.url, _UNFETCHED, referrer, text, admitted=True)
         return fetch
+
+    def has_admitted(self, request: Request) -> bool:
+        """Whether the rules have let a request like this one through, in all that they look at."""
+        return self._fetchable.get(self._link(request), False)
 
     def keeps(self, item: object, response: Response | None) -> bool:
         """Apply the index rules to an item: to its ``url`` if it has one, else to its page's."""
@@ -126,6 +131,10 @@ class Guest(Checkpoint):
     def failed(self, request: Request, ruling: Ruling) -> None:
         if not is_robots(request) or kind_of(request) in _PAGES:
             self._journal.outcome(request.url, ruling)
+
+    def _link(self, request: Request) -> _Link:
+        text = request.meta.get("link_text") if self.gate.rules.reads_link_text else ""
+        return request.url.partition("#")[0], kind_of(request), text or ""
 
     def _unindexed_page(self, request: Request, response: Response) -> Ruling | None:
         if not self._index.rules or is_allowed(request):

@@ -120,7 +120,8 @@ class _RecordingMiddleware(UrlRulesDownloaderMiddleware):
 
     def process_request(self, request: Request) -> None:
         self._guest.requested(request)
-        super().process_request(request)
+        if not self._guest.has_admitted(request):
+            super().process_request(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status < 300 and self._guest.reads_headers:

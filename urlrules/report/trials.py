@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 
 from urlrules.outcome import Row
 from urlrules.rules import Rule, RuleError, Rules
+from urlrules.rules.rule import read_rule
 
 _INDEXING_LISTS = ("include", "index_include", "index_exclude")
 
@@ -37,7 +39,7 @@ def run_trials(
     for trial in trials:
         entry = trial.rule.list, trial.text
         try:
-            _compile([entry], trial.ignore_case)
+            read_rule(trial.text, trial.rule.list, 1, date.today())
         except RuleError:
             continue
         batches[trial.ignore_case].setdefault(entry, []).append(trial)
