@@ -24,6 +24,8 @@ class Reply:
     delay: float = 0
     #: Close the connection without an answer.
     reset: bool = False
+    #: The whole answer, status line and all, after which the connection is closed.
+    raw: bytes | None = None
 
 
 class Hit(NamedTuple):
@@ -88,8 +90,10 @@ class _Handler(BaseHTTPRequestHandler):
         finally:
             with site.lock:
                 site.active -= 1
-        self.close_connection |= reply.reset
-        if not reply.reset:
+        self.close_connection |= reply.reset or bool(reply.raw)
+        if reply.raw:
+            self.wfile.write(reply.raw)
+        elif not reply.reset:
             self._send(reply)
 
     def do_CONNECT(self):

@@ -21,7 +21,7 @@ FEED_MODE = "append"
 
 EXTENSIONS = {"urlrules.crawl.economies.CalmCollector": 0}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
-_HTTP = "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"
+_HTTP = "urlrules.crawl.handler.TolerantHandler"
 DOWNLOAD_HANDLERS = {
     "http": _HTTP,
     "https": _HTTP,

@@ -111,11 +111,8 @@ def _set(settings: Settings, name: str, value: str) -> None:
 
 
 def _quieten() -> None:
-    """Bad input is shown as a usage error, and the download handler is not the user's choice."""
+    """Bad input is shown as a usage error."""
     logging.getLogger("urlrules").addFilter(lambda record: not is_refusal(record))
-    logging.getLogger("scrapy.core.downloader.handlers._base_streaming").addFilter(
-        lambda record: "is experimental" not in str(record.msg)
-    )
 
 
 def _run(

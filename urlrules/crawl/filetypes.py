@@ -1,5 +1,7 @@
 """The files that are not pages, and that ``site`` skips unless told otherwise."""
 
+from urlrules.rules.extensions import bare_media_type
+
 _KINDS = {
     "images": "ai avif bmp eps gif heic ico jpeg jpg png ps psd svg svgz tif tiff webp",
     "audio": "aac aiff flac m4a mid midi mp3 oga ogg opus wav wma",
@@ -12,6 +14,7 @@ _KINDS = {
 FILE_EXTENSIONS = frozenset(" ".join(_KINDS.values()).split())
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/x-rst")
+_NO_TYPE = ("*/*", "unknown/unknown", "application/unknown")
 
 
 def extension_of(url: str) -> str:
@@ -20,4 +23,6 @@ def extension_of(url: str) -> str:
 
 
 def media_type_of(header: bytes | None) -> str:
-    return (header or b"").decode("latin-1").partition(";")[0].partition(",")[0].strip().lower()
+    """Empty where the header names no type, so that the body decides, as in a browser."""
+    media_type = bare_media_type((header or b"").decode("latin-1").partition(",")[0])
+    return "" if media_type in _NO_TYPE or "/" not in media_type else media_type
