@@ -5,7 +5,7 @@ from scrapy import Request
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadFailedError
+from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
@@ -41,7 +41,7 @@ class TolerantHandler(AiohttpDownloadHandler):
         self._stock = self._stock or HTTP11DownloadHandler.from_crawler(self.crawler)
         try:
             return await self._stock.download_request(request)
-        except DownloadFailedError:
+        except (DownloadFailedError, ResponseDataLossError):
             # Each takes some things that the other does not, so a retry starts with aiohttp.
             self._odd_hosts.discard(host)
             if refusal:
