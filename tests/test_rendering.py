@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import ssl
 import threading
 from base64 import b64encode
 from pathlib import Path
@@ -79,9 +80,12 @@ def all_gone(pids):
 
 
 @pytest.fixture
-def sockets():
+def sockets(request):
     """A WebSocket server that answers messages and POSTs, and keeps the paths it was asked for."""
-    paths = []
+    paths, tls = [], None
+    if "certificate" in request.fixturenames:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(request.getfixturevalue("certificate"))
 
     async def answer(request):
         paths.append(request.path)
@@ -99,14 +103,14 @@ def sockets():
     async def run():
         runner = web.ServerRunner(web.Server(answer), shutdown_timeout=0.1)
         await runner.setup()
-        await web.SockSite(runner, listener).start()
+        await web.SockSite(runner, listener, ssl_context=tls).start()
         await asyncio.to_thread(over.wait)
         await runner.cleanup()
 
     listener, over = socket.create_server(("127.0.0.1", 0)), threading.Event()
     thread = threading.Thread(target=asyncio.run, args=(run(),))
     thread.start()
-    yield f"ws://127.0.0.1:{listener.getsockname()[1]}", paths
+    yield f"{'wss' if tls else 'ws'}://127.0.0.1:{listener.getsockname()[1]}", paths
     over.set()
     thread.join()
 
@@ -167,6 +171,24 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
     assert site.requests["/target"] == site.requests["/bundle.js"] == 1
     assert done.stat("playwright/browser_count") == 1
     assert done.stat("playwright/page_count/max_concurrent") <= 4
+
+
+def test_an_application_on_https(serve, crawl, sockets, certificate):
+    script = f"""
+        import('/module.js').then(it => show(`${{it.words}} ${{isSecureContext}}. `)).then(() => {{
+            const s = new WebSocket('{sockets[0]}/chat');
+            s.onopen = () => s.send(document.cookie);
+            s.onmessage = event => show(event.data);
+        }});
+    """
+    policy = "default-src 'self' 'unsafe-inline' wss:" + " https://cdn.example" * 600
+    headers = {"Set-Cookie": "__Host-a=1; Secure; Path=/", "Content-Security-Policy": policy}
+    routes = {
+        "/": Reply(app(script), headers=headers),
+        "/module.js": javascript("export const words = 'Secure:'"),
+    }
+    done = crawl(serve(routes, certificate=certificate))
+    assert texts(done) == {"/": "Secure: true. Hello, __Host-a=1"}
 
 
 def test_the_browser_requests_nothing_that_is_excluded_or_needless(serve, crawl, sockets):

@@ -20,7 +20,7 @@ def gaps(times):
 def test_robots_txt_by_the_rfc(serve, crawl):
     text = (
         "\ufeffUser-agent: URLRules\nDisallow: /*.php$\nDisallow: /a\nAllow: /a/open\n"
-        "Disallow: /café\n\nUser-agent: *\nDisallow: /\n\nUser-agent: urlrules\nDisallow: /late"
+        "Disallow: /café\n\nUser-agent: *\nDisallow: /\n\nUser-agent: urlrules/0.0\nDisallow: /late"
     )
     links = ("/x.php", "/x.php?y", "/a/shut", "/a/open", "/caf%C3%A9", "/late", "/%61/spelt")
     site = serve({"/robots.txt": redirect("/r"), "/r": plain(text), None: page(*links)})

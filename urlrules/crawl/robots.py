@@ -1,6 +1,7 @@
 """robots.txt, as RFC 9309 has it."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from math import isfinite
@@ -23,13 +24,15 @@ _DOWNLOAD_LIMIT = 16 * 2**20
 _VALID_FOR = 12 * 3600
 #: A worker also takes a copy that another made this long before it began.
 _SHARED_FOR = 600
+#: A group that names a version, as copied from a server's log, holds for every version.
+_VERSIONED = re.compile(r"(user-agent *+: *+urlrules)/\S*", re.IGNORECASE)
 
 
 class Robots:
     """What one origin's robots.txt says to this crawler."""
 
     def __init__(self, origin: str, text: str, agent: str) -> None:
-        self._parsed = Protego.parse(text) if text else None
+        self._parsed = Protego.parse(_VERSIONED.sub(r"\1", text)) if text else None
         self._agent = agent
         self.expires = time.monotonic() + _VALID_FOR
         self.sitemaps: list[str] = []
