@@ -119,6 +119,32 @@ def test_exempt_skips_the_includes_and_nothing_else():
     ]
 
 
+@pytest.mark.parametrize(
+    ("url", "reason"),
+    [
+        ("https://example.com/b\x03/admin\n", "excluded"),
+        ("https://example.com\x02open", "malformed"),
+        ("https://example.com", None),
+    ],
+)
+def test_control_characters_do_not_pass_for_the_parts_of_a_url(url, reason):
+    assert Rules(exclude=["/admin"]).check(url).reason == reason
+
+
+def test_an_earlier_verdict_does_not_stand_in_for_another_question():
+    rules = Rules(include=[r"re:/a(?!b)"], exclude=["type:image/*"], skip_extensions=["pdf"])
+    asked = [
+        rules.check("https://example.com/a"),
+        rules.check("https://example.com/ab"),
+        rules.check("https://example.com/a.pdf"),
+        rules.check("https://example.com/a", media_type="image/png"),
+        rules.check("https://example.com/c", exempt=True),
+        rules.check("https://example.com/c"),
+    ]
+    reasons = [None, "not-included", "extension", "content-type", None, "not-included"]
+    assert [verdict.reason for verdict in asked] == reasons
+
+
 def test_link_text():
     rules = Rules(exclude="link:^log out #1?$")
     assert rules.reads_link_text

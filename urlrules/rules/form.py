@@ -55,12 +55,9 @@ class Clause(NamedTuple):
 
 
 def subject(url: str) -> str:
-    """A readable URL with its parts marked. Raises `ValueError` without three slashes."""
-    scheme, gap, host, rest = url.split("/", 3)
-    if "?" in rest:
-        path, _, query = rest.partition("?")
-        return f"{scheme}\x01{gap}\x01{host}\x02{path}\x03{query}\n"
-    return f"{scheme}\x01{gap}\x01{host}\x02{rest}"
+    """A readable URL with its parts marked."""
+    marked = url.replace("/", "\x01", 2).replace("/", "\x02", 1)
+    return marked.replace("?", "\x03", 1) + "\n" if "?" in marked else marked
 
 
 def unmarked(subject: str) -> str:

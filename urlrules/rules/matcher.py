@@ -48,6 +48,11 @@ class Matcher:
                 rarest = ids[min(clause.patterns, key=uses.__getitem__)]
                 needed = frozenset(ids[pattern] for pattern in clause.patterns)
                 self._part_of.setdefault(rarest, []).append((number, needed, clause))
+        self._to_confirm = {
+            index
+            for index, parts in self._part_of.items()
+            if any(clause.confirm is not None for *_, clause in parts)
+        }
         for index, numbers in settles.items():
             self._settles[index] = tuple(numbers)
         size = sum(map(len, ids)) + sum(clause.repeats for _, clause in clauses)
@@ -66,7 +71,7 @@ class Matcher:
             )
         return self.rules(found, subject)
 
-    def rules(self, found: list[int], subject: str) -> list[int]:
+    def rules(self, found: Sequence[int], subject: str) -> list[int]:
         """The numbers of the rules that match, given the patterns found in the subject."""
         numbers: list[int] = []
         for index in found:
@@ -81,12 +86,9 @@ class Matcher:
                             numbers.append(number + TIMED_OUT)
         return numbers
 
-    def settled_alone(self) -> list[tuple[int, ...] | None]:
-        """For each pattern, the rules that match when no other is found; ``None`` if it depends."""
-        return [
-            None if index in self._part_of else numbers
-            for index, numbers in enumerate(self._settles)
-        ]
+    def is_settled(self, found: Sequence[int]) -> bool:
+        """Whether these patterns mean the same rules in whichever subject they are found."""
+        return self._to_confirm.isdisjoint(found)
 
     def _confirm(self, clause: Clause, subject: str) -> bool:
         if clause.confirm is None:

@@ -23,6 +23,7 @@ from urlrules.rules.verdict import Judge, Verdict
 MAX_RULES = 250_000
 MAX_CHARACTERS = 20_000_000
 
+_MEMO_SIZE = 50_000
 _MALFORMED = Verdict(False, False, "malformed")
 _SCHEME = Verdict(False, False, "scheme")
 _OFF_SITE = Verdict(False, False, "off-site")
@@ -65,13 +66,8 @@ class Rules:
         self._links = Matcher(clauses["link"], ignore_case=False)
         self._types = Matcher(clauses["type"], ignore_case=False)
         self._judge = Judge(self.rules)
-        # For each pattern, the verdict when it alone is found, if the URL is all that matters.
-        self._alone = [
-            None
-            if numbers is None or self.reads_link_text
-            else self._judge.decide(list(numbers), False, False)
-            for numbers in self._urls.settled_alone()
-        ]
+        #: The verdict for each set of patterns found so far, where nothing else has a say in it.
+        self._verdicts: dict[tuple[int, ...], Verdict] = {}
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
@@ -85,7 +81,6 @@ class Rules:
         self,
         url: str,
         link_text: str | None = "",
-        *,
         media_type: str | None = None,
         exempt: bool = False,
     ) -> Verdict:
@@ -94,35 +89,36 @@ class Rules:
         Without ``media_type``, ``type:`` rules refuse nothing. ``exempt`` skips the ``include``
         list, as for a start URL.
         """
-        # Most URLs are in the one form already. The pass that matches the rules tells which.
+        # Most URLs are in the one form already. The pass that matches the rules tells which,
+        # unless the URL itself holds the characters that mark a subject's parts.
+        text = "" if "\n" in url or "\x02" in url else subject(url)
         try:
-            text = subject(url)
-            found = self._urls.search(text.encode())
-        except ValueError:  # too few slashes, or a lone surrogate
-            found = None
-        verdict = None
-        if found and 1 in found:
-            if len(found) < 4 and media_type is None and not exempt:
-                verdict = self._alone[sum(found) - 1]  # 0, 1 and at most one other
-            if verdict is None:
+            found = tuple(self._urls.search(text.encode()) or ())
+        except UnicodeEncodeError:  # a lone surrogate
+            found = ()
+        by_url_alone = media_type is None and not exempt
+        verdict = self._verdicts.get(found) if by_url_alone else None
+        if verdict is None:
+            if 1 in found:
                 numbers = self._urls.rules(found, text)
-        else:
-            normalized = normalize(url)
-            if normalized is None:
+            elif (normalized := normalize(url)) is None:
                 return _MALFORMED
-            url = normalized
-            if url.partition(":")[0] not in self.schemes:
+            elif normalized.partition(":")[0] not in self.schemes:
                 return _SCHEME
-            numbers = self._match_url(url)
+            else:
+                url, numbers, by_url_alone = normalized, self._match_url(normalized), False
+            if self.reads_link_text or media_type is not None:
+                numbers += self._match_rest(link_text, media_type)
+            verdict = self._judge.decide(numbers, media_type is not None, exempt)
+            if by_url_alone and not self.reads_link_text and self._urls.is_settled(found):
+                if len(self._verdicts) > _MEMO_SIZE:
+                    self._verdicts.clear()
+                self._verdicts[found] = verdict
         if self._domains is not None and not self._domains.covers(hostname(url)):
             return _OFF_SITE
         if self._extensions is not None and (extension := self._extensions.match(url)):
             return Verdict(False, False, "extension", extension)
-        if verdict is not None:
-            return verdict
-        if self.reads_link_text or media_type is not None:
-            numbers += self._match_rest(link_text, media_type)
-        return self._judge.decide(numbers, media_type is not None, exempt)
+        return verdict
 
     def allows(self, url: str, link_text: str | None = "") -> bool:
         """Whether the URL may be fetched."""
