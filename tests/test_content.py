@@ -30,6 +30,8 @@ def extract(html, form="text", **selectors):
         ("a<script>x</script><style>y</style><template>z</template><!--c-->b", "ab"),
         ('<h2>Use<a class="headerlink" href="#use">¶</a></h2>', "Use"),
         ('<a href="/operators#hash">#</a>', "#"),
+        ("<h2>Use<span><span>[</span><a href=?e>edit</a><span>]</span></span></h2>", "Use"),
+        ("<span>You may <a href=?e>edit</a> it</span>", "You may edit it"),
         ('<a href="#main">Skip to content</a><p>a', "a"),
         ("<div>a<button>Copy</button>b<select><option>c</select></div>", "a b"),
         ("<h3><button>Shipping</button></h3><div hidden>Free</div>", "Shipping\nFree"),

@@ -4,7 +4,7 @@ import calendar
 import random
 import re
 from datetime import date, timedelta
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 import pytest
 from loopback import page
@@ -54,6 +54,19 @@ def filters_in_path(separator, arrange):
     return answer
 
 
+def with_echoes(answer):
+    """Add the links that carry the page's own address: log in, share, and a feed of this view."""
+
+    def echoing(hit):
+        if hit.path.startswith(("/login", "/feed")):
+            return page()
+        here, query = quote(hit.path, safe=""), hit.path.partition("?")[2]
+        links = [f"/login?next={here}", f"https://social.invalid/share?u={here}&t={len(here)}"]
+        return answer(hit) + page(*links, *[f"/feed?{query}"] * ("&" in query))
+
+    return echoing
+
+
 TRAPS = {
     "nesting": (lambda hit: page("a/"), "repeats", 6),
     "nesting of two": (lambda hit: page("a/b/"), "repeats", 6),
@@ -83,6 +96,15 @@ def test_traps_end(serve, crawl, name):
     done = crawl(serve({None: answer, "/robots.txt": None}), discover="links", max_pages=3000)
     assert len(done.items) <= most
     assert set(done.reasons.values()) == {"trap"}
+    assert f"trap_{guard}" in {row["rule"] for row in done.rows}
+
+
+@pytest.mark.parametrize("name", ["counter", "calendar", "filters", "filters as sorted tags"])
+def test_links_that_repeat_the_pages_address_keep_no_trap_going(serve, crawl, name):
+    answer, guard, most = TRAPS[name]
+    site = serve({None: with_echoes(answer), "/robots.txt": None})
+    done = crawl(site, discover="links", max_pages=3000)
+    assert len(done.items) <= 3 * most
     assert f"trap_{guard}" in {row["rule"] for row in done.rows}
 
 
@@ -134,6 +156,10 @@ def test_long_but_real_sites_lose_nothing(serve, crawl):
                 return page(*[f"/text/{n + 1}"][n == 600 :], text=story)
             case "/diary":
                 return page(*[f"/diary/{day}/{n + 1}"][n == 300 :], text=story)
+            case "/photo":
+                return page(*[f"/photo/{n + 1}"][n == 300 :], text=f"<img src=/{n}.jpg> No. {n}")
+            case "/list":
+                return page(*[f"/list?id={n + 1}", f"/item?id={n}"][2 * (n == 300) :])
             case "/tree":
                 return page(*(f"/tree/{c}" for c in (2 * n, 2 * n + 1) if c < 1024), text=n)
             case "/index":
@@ -142,8 +168,9 @@ def test_long_but_real_sites_lose_nothing(serve, crawl):
 
     listed = [f"/index?id={n}" for n in range(1500)]
     starts = ("/links?sort=new&page=1", "/text/1", "/diary/2020-01-01/1", "/tree/1", "/index")
+    starts += ("/photo/1", "/list?id=1")
     site = serve({None: answer, "/": page(*starts, "/1/1/1/1"), "/index": page(*listed)})
     site.routes["/robots.txt"] = None
     done = crawl(site, discover="links")
     assert done.rows == []
-    assert len(done.items) == 3 + 1200 + 600 + 300 + 1023 + 1500
+    assert len(done.items) == 3 + 1200 + 600 + 300 + 300 + 599 + 1023 + 1500

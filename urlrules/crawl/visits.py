@@ -168,7 +168,7 @@ class Visits:
                 page.links = list(dict.fromkeys(plain_links + page.links))
                 page.rendered, page.redirect = True, rendered.redirect
         page.chained, page.trapped = self._traps.inspect(
-            url, page.links, job.ledger.unseen(page.links), document.lines
+            url, page.links, job.ledger.unseen(page.links), document
         )
         job.reader.read_content(page, document, base)
         return page

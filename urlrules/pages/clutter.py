@@ -1,6 +1,7 @@
 """Remove what is never content, wherever it stands: code, controls and permalink marks."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -16,6 +17,7 @@ _SIGNPOST = re.compile(
     r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?\s*$|next\s*(?:->|[>»›→]+)\s*$)",
     re.IGNORECASE,
 )
+_EDIT = ("edit", "edit source")
 _PERMALINK_CLASS = re.compile(r"permalink|headerlink|anchor|hash-link", re.IGNORECASE)
 _LONGEST_LABEL = 30
 
@@ -24,8 +26,8 @@ def remove_clutter(root: LexborNode) -> None:
     """Clean the element's descendants."""
     for node, tag in [(node, tag) for node in root.traverse() if (tag := node.tag) in _CANDIDATES]:
         if tag == "a":
-            if _is_page_aid(node):
-                node.decompose()
+            if aid := _page_aid(node):
+                aid.decompose()
         elif node.parent is None:
             continue
         elif tag == "svg":
@@ -40,15 +42,19 @@ def remove_clutter(root: LexborNode) -> None:
             node.decompose()
 
 
-def _is_page_aid(link: LexborNode) -> bool:
-    """Whether this is a permalink mark, a "skip to content" link or a bare "next →"."""
+def _page_aid(link: LexborNode) -> LexborNode | None:
+    """The element to drop for a permalink mark, "skip to content", "next →" or "[edit]"."""
     text = link.text()
     if _MARK.fullmatch(text):
         attributes = link.attrs
-        return attributes.sget("href").startswith("#") or bool(
+        is_aid = attributes.sget("href").startswith("#") or bool(
             _PERMALINK_CLASS.search(attributes.sget("class"))
         )
-    return bool(_SIGNPOST.match(text)) and len(text.strip()) < _LONGEST_LABEL
+        return link if is_aid else None
+    if text in _EDIT and (parent := link.parent) is not None and parent.tag == "span":
+        pieces = [node.text() for node in islice(parent.iter(include_text=True), 4)]
+        return parent if [piece.strip() for piece in pieces] == ["[", text, "]"] else None
+    return link if _SIGNPOST.match(text) and len(text.strip()) < _LONGEST_LABEL else None
 
 
 def _is_plain_button(button: LexborNode) -> bool:

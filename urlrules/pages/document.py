@@ -66,6 +66,10 @@ class Document:
         texts = body.text(separator="\0", strip=True, skip_empty=True).split("\0")
         return [text for text in texts if text and text not in code]
 
+    def pictures(self) -> list[str]:
+        """The addresses of the images, as written."""
+        return [node.attrs.sget("src") for node in self.tree.tags("img")]
+
     def needs_browser(self) -> bool:
         """Whether JavaScript makes the page's content."""
         return self.refresh is None and is_shell(self.tree)

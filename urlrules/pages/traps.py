@@ -2,15 +2,17 @@
 
 A page is *barren* when it has no line of text and no link that its family, the pages with the same
 path but for its numbers, has not shown before. Dates, numbers and the words of the page's own URL
-do not count as new. Only the links from a barren page to its like are ever held back.
+do not count as new, nor do links that repeat that URL. Only the links from a barren page to its
+like are ever held back.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
+from urlrules.pages.echoes import without_echoes
 from urlrules.pages.facets import Facets, words_of
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -48,6 +50,12 @@ def repeats(path: str) -> int:
     return max(counts, default=1)
 
 
+class Shown(Protocol):
+    def lines(self) -> list[str]: ...
+
+    def pictures(self) -> list[str]: ...
+
+
 class Suspects(NamedTuple):
     #: Links that count on from a barren page.
     chained: frozenset[str] = frozenset()
@@ -70,9 +78,7 @@ class TrapGuard:
         self._shown: set[int] = set()
         self._facets = Facets()
 
-    def inspect(
-        self, url: str, links: list[str], unseen: list[str], lines: Callable[[], Iterable[str]]
-    ) -> Suspects:
+    def inspect(self, url: str, links: list[str], unseen: list[str], shown: Shown) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
         nested = _nested(url, unseen)
         filtered = set(self._facets.combinations(url, links))
@@ -92,19 +98,24 @@ class TrapGuard:
             return Suspects()
         if filtered:
             own = set(words_of(url))
-            others = [_without(own, link) for link in links if link not in filtered]
+            others = [_without(own, link) for link in without_echoes(url, set(links) - filtered)]
         elif nested:
-            others = [link for link in links if not link.startswith(_directory(url, 2))]
+            above = _directory(url, 2)
+            others = without_echoes(url, (link for link in links if not link.startswith(above)))
         else:
-            others = [link for link in links if not _is_variant(url, name, link)]
+            others = without_echoes(url, (it for it in links if not _is_variant(url, name, it)))
         if dated:
-            others = [_family_of(link) if _DATE.search(link) else link for link in others]
-        if self._is_new(name, others) or self._is_new(name, _gists(url, lines())):
+            others = [_family_of(it) if _DATE.search(unquote(it)) else it for it in others]
+        counts = not (nested or filtered or dated)
+        chained = {link for link in alike if counts and _counts_on(url, link)}
+        if (
+            self._is_new(name, others)
+            or self._is_new(name, _gists(url, shown.lines()))
+            or (chained and self._is_new(name, without_echoes(url, shown.pictures())))
+        ):
             family.barren_run = 0
             return Suspects()
         family.barren_run += 1
-        counts = not (nested or filtered or dated)
-        chained = {link for link in alike if counts and _counts_on(url, link)}
         family.barren_counters += bool(chained)
         if family.barren_counters > _COUNTING * self._allowance > 0:
             chained = set()
