@@ -17,6 +17,12 @@ def gaps(times):
     return [later - earlier for earlier, later in pairwise(sorted(times))]
 
 
+def test_a_projects_download_slots_hold(serve, crawl):
+    site = serve({None: Reply(page(*PATHS), delay=0.02)})
+    done = crawl(site, discover="links", DOWNLOAD_SLOTS='{"127.0.0.1": {"concurrency": 1}}')
+    assert (len(done.items), site.most_active) == (21, 1)
+
+
 def test_robots_txt_by_the_rfc(serve, crawl):
     text = (
         "\ufeffUser-agent: URLRules\nDisallow: /*.php$\nDisallow: /a\nAllow: /a/open\n"

@@ -3,8 +3,10 @@
 import calendar
 import random
 import re
+import time
 from datetime import date, timedelta
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from uuid import uuid4
 
 import pytest
 from loopback import page
@@ -67,7 +69,25 @@ def with_echoes(answer):
     return echoing
 
 
+def sessions(shape, token):
+    """Ten pages, whose links have a new token in every response."""
+
+    def answer(hit):
+        links = [shape.format(page=f"page-{name}", token=token()) for name in "abcdefghij"]
+        return page(*links, text=f"About {re.findall('page-.', hit.path)}")
+
+    return answer
+
+
 TRAPS = {
+    "one page for every path": (
+        lambda hit: page("about/", "docs/intro", "docs/api/x", "../up/", "../../top", "faq.html"),
+        "variants",
+        600,
+    ),
+    "session parameter": (sessions("/{page}?sid={token}", lambda: uuid4().hex), "variants", 700),
+    "session in the path": (sessions("/(S({token}))/{page}", uuid4), "variants", 700),
+    "time stamps": (sessions("/view?id={page}&t={token}", time.time_ns), "variants", 700),
     "nesting": (lambda hit: page("a/"), "repeats", 6),
     "nesting of two": (lambda hit: page("a/b/"), "repeats", 6),
     "branching nesting": (lambda hit: page("a/", "b/", "c/", "d/", "e/"), "variants", 500),
@@ -83,6 +103,13 @@ TRAPS = {
         250,
     ),
     "calendar": (month_view, "variants", 400),
+    "calendar with an id": (
+        lambda hit: month_view(hit._replace(path=hit.path.partition("?")[2])).replace(
+            "/cal?", "/cal/0123456789abcdef?"
+        ),
+        "variants",
+        400,
+    ),
     "calendar with days": (month_and_days, "variants", 900),
     "filters": (filters, "variants", 600),
     "filters as segments": (filters_in_path("/", list), "variants", 800),
@@ -117,6 +144,29 @@ def test_a_counter_that_branches_ends(serve, crawl):
     done = crawl(site, discover="links", max_pages=3000, trap_variants=5)
     assert 500 < len(done.items) < 600
     assert {row["rule"] for row in done.rows} == {"trap_variants"}
+
+
+def test_long_ids_and_recurring_directories_are_no_trap(serve, crawl):
+    def answer(hit):
+        url = urlsplit(hit.path)
+        if url.path == "/feed":
+            n = int(url.query.removeprefix("after="), 16) - 2**70
+            return page(*[f"/feed?after={2**70 + n + 1:x}", f"/item/{uuid4()}"][2 * (n == 300) :])
+        steps = url.path.strip("/").split("/")
+        if steps[0] == "law":
+            return page(*(f"{url.path}/{n}" for n in range(6) if len(steps) < 5))
+        if steps[0] != "repo" or "test" in steps or "main" in steps:
+            return page()
+        if steps[-1] == "src":
+            return page("main/", "test/")
+        names = [f"{'xyz'[len(steps) - 1]}{it}/" for it in "abcdefghijkl" if len(steps) < 3]
+        return page("src/", *names)
+
+    start = page(f"/feed?after={2**70:x}", "/repo/", "/law")
+    site = serve({None: answer, "/": start, "/robots.txt": None})
+    done = crawl(site, discover="links")
+    assert done.rows == []
+    assert len(done.items) == 1 + 601 + 4 * (1 + 12 + 144) + (1 + 6 + 36 + 216 + 1296)
 
 
 def test_listings_and_pairs_are_not_taken_for_filters(serve, crawl):

@@ -12,6 +12,7 @@ from scrapy.http.request import NO_CALLBACK
 from urlrules.crawl.gate import Kind
 from urlrules.outcome import Ruling
 from urlrules.pages.links import resolve
+from urlrules.rules.url import hostname
 from urlrules.state.model import Entry, Page
 from urlrules.state.store import Claim
 from urlrules.state.transaction import host_of
@@ -64,6 +65,8 @@ class Fetcher:
         start_origins: Container[str],
     ) -> None:
         self._crawler = crawler
+        #: The hosts that the project paces by name, whatever their port.
+        self._slots = crawler.settings.getdict("DOWNLOAD_SLOTS").keys()
         self._credentials = credentials
         self._private_headers = private_headers
         self._start_origins = start_origins
@@ -88,7 +91,7 @@ class Fetcher:
             # Already as a browser would send it.
             "verbatim_url": True,
             "dont_redirect": True,
-            "download_slot": host_of(url),
+            "download_slot": name if (name := hostname(url)) in self._slots else host_of(url),
             # The meter replaces Scrapy's limit, which may strike before the headers are seen.
             "download_maxsize": 0,
             METER: Meter(limit),

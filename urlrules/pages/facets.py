@@ -5,8 +5,10 @@ either order: the page for ``red`` offers ``large``, and the page for ``large`` 
 """
 
 import re
+from urllib.parse import unquote
 
 _SEPARATOR = re.compile(r"(?:[/+,;|]|%2[BC]|%7C|%20)+")
+_DIGIT = re.compile(r"\d")
 _MAX_REMEMBERED = 300_000
 _MAX_OFFERS = 2_000
 #: A longer path is the business of the guards on length and repeats.
@@ -38,7 +40,9 @@ class Facets:
         added = {word for _, word, adds in steps if adds}
         offers.update(hash((host, had, word)) for had in path for word in added)
         offered = {word for _, word, _ in steps}
-        chosen = [had for had in path if any(hash((host, it, had)) in offers for it in offered)]
+        # Numbered sections have the same children at every level, and would pass for filters.
+        named = [word for word in path if not _DIGIT.search(unquote(word))]
+        chosen = [had for had in named if any(hash((host, it, had)) in offers for it in offered)]
         if len(chosen) < 2:
             return []
         return [

@@ -13,25 +13,21 @@ from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
 from urlrules.pages.echoes import without_echoes
-from urlrules.pages.facets import Facets, words_of
+from urlrules.pages.kin import MONTH, MONTHS, Kinship, family_of
 
-_MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _DATE_WORDS = frozenset(
-    word for name in f"{_MONTHS} {_DAYS}".split() for word in (name, name[:3])
+    word for name in f"{MONTHS} {_DAYS}".split() for word in (name, name[:3])
 ) | {"st", "nd", "rd", "th"}
-_MONTH = "|".join(name[:3] + (f"(?:{name[3:]})?" if name[3:] else "") for name in _MONTHS.split())
-_NUMBER = re.compile(rf"-?\d+|(?<=[/=-])(?:{_MONTH})(?![a-z])")
 _DATE = re.compile(
-    rf"(?<!\d)[12]\d{{3}}(?:[-/](?:[01]?\d(?!\d)|{_MONTH})|[01]\d[0-3]\d(?!\d))"
+    rf"(?<!\d)[12]\d{{3}}(?:[-/](?:[01]?\d(?!\d)|{MONTH})|[01]\d[0-3]\d(?!\d))"
     r"|[?&](?:year|month|week|day|date)="
 )
-_PAGING = re.compile(r"(?:p|pg|page|paged|offset|start|skip|[a-z_]*id)=\d+")
 _WORD = re.compile(r"[^\W\d_]+")
 _REPEATS = re.compile(r"((?:/[^/]+){1,8}?)\1+(?=/|$)")
 
-#: Pages that a family shows before any is looked at closely.
-_GRACE = 5
+#: After this many barren pages in a row, a family of dates counts as empty.
+_EMPTY = 5
 #: Barren pages that count on may branch, so their number has a bound too: this many allowances.
 _COUNTING = 50
 _MAX_FAMILIES = 50_000
@@ -76,38 +72,22 @@ class TrapGuard:
         self._allowance = allowance
         self._families: dict[str, _Family] = {}
         self._shown: set[int] = set()
-        self._facets = Facets()
+        self._kinship = Kinship()
 
     def inspect(self, url: str, links: list[str], unseen: list[str], shown: Shown) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
-        nested = _nested(url, unseen)
-        filtered = set(self._facets.combinations(url, links))
-        name = url.split("/", 3)[2] if nested or filtered else _family_of(url)
-        if len(self._families) > _MAX_FAMILIES:
-            self._families = {key: it for key, it in self._families.items() if it.allowed}
-        family = self._families.setdefault(name, _Family())
+        kin = self._kinship.of(url, links, unseen)
+        name, family = kin.family, self._family(kin.family)
         family.pages += 1
-        if family.pages <= _GRACE:
+        if family.pages <= kin.grace:
             return Suspects()
-        dated = _DATE.search(url)
-        if filtered:
-            alike = [link for link in unseen if link in filtered]
-        else:
-            alike = nested or [link for link in unseen if _is_variant(url, name, link)]
+        dated, alike = _DATE.search(url), kin.alike(unseen)
         if not alike and not dated:
             return Suspects()
-        if filtered:
-            own = set(words_of(url))
-            others = [_without(own, link) for link in without_echoes(url, set(links) - filtered)]
-        elif nested:
-            above = _directory(url, 2)
-            others = without_echoes(url, (link for link in links if not link.startswith(above)))
-        else:
-            others = without_echoes(url, (it for it in links if not _is_variant(url, name, it)))
+        others = kin.others(links)
         if dated:
-            others = [_family_of(it) if _DATE.search(unquote(it)) else it for it in others]
-        counts = not (nested or filtered or dated)
-        chained = {link for link in alike if counts and _counts_on(url, link)}
+            others = [family_of(it) if _DATE.search(unquote(it)) else it for it in others]
+        chained = {link for link in alike if not dated and kin.counts_on(link)}
         if (
             self._is_new(name, others)
             or self._is_new(name, _gists(url, shown.lines()))
@@ -122,8 +102,14 @@ class TrapGuard:
         spent = [link for link in alike if link not in chained]
         if dated:
             spent += [link for link in unseen if _DATE.search(link) and self._is_barren(link)]
-        trapped = [link for link in spent if not self._allow(family, link)]
+        payer = self._family(kin.payer)
+        trapped = [link for link in spent if not self._allow(payer, link)]
         return Suspects(frozenset(chained), frozenset(trapped))
+
+    def _family(self, name: str) -> _Family:
+        if len(self._families) > _MAX_FAMILIES:
+            self._families = {key: it for key, it in self._families.items() if it.allowed}
+        return self._families.setdefault(name, _Family())
 
     def _is_new(self, name: str, things: Iterable[object]) -> bool:
         if len(self._shown) > _MAX_REMEMBERED:
@@ -133,61 +119,13 @@ class TrapGuard:
         return len(self._shown) > before
 
     def _is_barren(self, link: str) -> bool:
-        family = self._families.get(_family_of(link))
-        return family is not None and family.barren_run >= _GRACE
+        family = self._families.get(family_of(link))
+        return family is not None and family.barren_run >= _EMPTY
 
     def _allow(self, family: _Family, link: str) -> bool:
         if len(family.allowed) < self._allowance:
             family.allowed.add(link)
         return not self._allowance or link in family.allowed
-
-
-def _family_of(link: str) -> str:
-    return _NUMBER.sub("0", link.partition("\t")[0].partition("?")[0])
-
-
-def _without(words: set[str], link: str) -> str:
-    return "/".join([word for word in words_of(link) if word not in words] + _params(link))
-
-
-def _params(link: str) -> list[str]:
-    return [param for param in link.partition("\t")[0].partition("?")[2].split("&") if param]
-
-
-def _is_variant(url: str, family: str, link: str) -> bool:
-    """The same page with other numbers, or with parameters changed, added or dropped."""
-    if _family_of(link) != family:
-        return False
-    ours, theirs = ({param.partition("=")[0] for param in _params(it)} for it in (url, link))
-    return ours <= theirs or theirs <= ours
-
-
-def _counts_on(url: str, link: str) -> bool:
-    ours, theirs = _params(url), _params(link)
-    if len(theirs) <= 1 and [_NUMBER.sub("0", it) for it in ours] == [
-        _NUMBER.sub("0", it) for it in theirs
-    ]:
-        return True
-    return all(_PAGING.fullmatch(param) for param in set(ours) ^ set(theirs))
-
-
-def _directory(url: str, up: int = 1) -> str:
-    path = url.partition("?")[0]
-    return path.rsplit("/", min(up, path.count("/") - 2))[0] + "/"
-
-
-def _nested(url: str, links: list[str]) -> list[str]:
-    """The links below a page, if one of them is the relative link that led to the page."""
-    directory = _directory(url)
-    size = len(directory)
-    deeper = {
-        place
-        for place in {link.rpartition("/")[0] for link in links}
-        if len(place) >= size and place.startswith(directory)
-    }
-    if not any(directory.endswith(f"{place[size - 1 :]}/") for place in deeper):
-        return []
-    return [link for link in links if link.rpartition("/")[0] in deeper]
 
 
 def _gists(url: str, lines: Iterable[str]) -> Iterable[tuple[str, ...]]:

@@ -1,0 +1,183 @@
+"""The ways in which a site can make pages without end, and which of a page's links are its like."""
+
+import re
+from itertools import islice
+
+from urlrules.pages.echoes import without_echoes
+from urlrules.pages.facets import Facets, words_of
+
+MONTHS = "january february march april may june july august september october november december"
+MONTH = "|".join(name[:3] + (f"(?:{name[3:]})?" if name[3:] else "") for name in MONTHS.split())
+_NUMBER = re.compile(rf"-?\d+|(?<=[/=-])(?:{MONTH})(?![a-z])")
+_PAGING = re.compile(r"(?:p|pg|page|paged|offset|start|skip|[a-z_]*id)=\d+")
+_TOKEN = re.compile(
+    r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]*+\d)[a-z\d]{16,}|\d{10,})",
+    re.ASCII | re.IGNORECASE,
+)
+_MAX_TOKENS = 10
+_MAX_REMEMBERED = 300_000
+
+
+class Kin:
+    """Pages that differ in numbers and parameters: counters, calendars, filters in the query."""
+
+    #: Pages that a family shows before any is looked at closely.
+    grace = 5
+
+    def __init__(self, url: str, family: str) -> None:
+        self.url = url
+        #: The pages with which this one is compared.
+        self.family = family
+        #: The family whose allowance it spends.
+        self.payer = family
+
+    def alike(self, links: list[str]) -> list[str]:
+        return [link for link in links if self._is_variant(link)]
+
+    def others(self, links: list[str]) -> list[str]:
+        """The links that show a page to have something new, if its family has not shown them."""
+        return without_echoes(self.url, (link for link in links if not self._is_variant(link)))
+
+    def counts_on(self, link: str) -> bool:
+        """Whether a link that is alike leads on as pagination does."""
+        ours, theirs = _params(self.url), _params(link)
+        if len(theirs) <= 1 and [_NUMBER.sub("0", it) for it in ours] == [
+            _NUMBER.sub("0", it) for it in theirs
+        ]:
+            return True
+        return all(_PAGING.fullmatch(param) for param in set(ours) ^ set(theirs))
+
+    def _is_variant(self, link: str) -> bool:
+        if family_of(link) != self.family:
+            return False
+        ours, theirs = ({it.partition("=")[0] for it in _params(url)} for url in (self.url, link))
+        return ours <= theirs or theirs <= ours
+
+
+class _Nested(Kin):
+    """One page that answers for every path, so that its relative links lead ever deeper."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url, _origin(url))
+
+    def alike(self, links: list[str]) -> list[str]:
+        return [link for link in links if link.startswith(self.family)]
+
+    def others(self, links: list[str]) -> list[str]:
+        # A relative link is a new URL in each directory, so only its last step can be news.
+        return [words_of(link)[-1] for link in without_echoes(self.url, links)]
+
+    def counts_on(self, link: str) -> bool:
+        return False
+
+
+class _Filtered(Kin):
+    """Filters in the path."""
+
+    def __init__(self, url: str, combinations: list[str]) -> None:
+        super().__init__(url, _origin(url))
+        self._combinations = set(combinations)
+
+    def alike(self, links: list[str]) -> list[str]:
+        return [link for link in links if link in self._combinations]
+
+    def others(self, links: list[str]) -> list[str]:
+        own = set(words_of(self.url))
+        return [
+            "/".join([word for word in words_of(link) if word not in own] + _params(link))
+            for link in without_echoes(self.url, set(links) - self._combinations)
+        ]
+
+    def counts_on(self, link: str) -> bool:
+        return False
+
+
+class _Tokened(Kin):
+    """A session id or a time stamp, which each response may write into its links afresh."""
+
+    grace = 1
+
+    def __init__(self, url: str, slots: set[str]) -> None:
+        self._slots = slots
+        super().__init__(url, _NUMBER.sub("0", self._blank(url)))
+        self.payer = _origin(url)
+
+    def alike(self, links: list[str]) -> list[str]:
+        return [link for link in links if self._blank(link) != link]
+
+    def others(self, links: list[str]) -> list[str]:
+        return [self._blank(link) for link in without_echoes(self.url, links)]
+
+    def counts_on(self, link: str) -> bool:
+        return False
+
+    def _blank(self, link: str) -> str:
+        slots = self._slots
+        return _TOKEN.sub(lambda it: "" if _slot(it) in slots else it[0], link, _MAX_TOKENS)
+
+
+class Kinship:
+    def __init__(self) -> None:
+        self._facets = Facets()
+        #: Digests of a directory and the links that lead down from it.
+        self._descents: set[int] = set()
+
+    def of(self, url: str, links: list[str], unseen: list[str]) -> Kin:
+        if combinations := self._facets.combinations(url, links):
+            return _Filtered(url, combinations)
+        if self._nests(url, links, unseen):
+            return _Nested(url)
+        if own := _tokens(url):
+            fresh = {slot for link in unseen for slot, _ in _tokens(link) - own}
+            if slots := fresh.intersection(slot for slot, _ in own):
+                return _Tokened(url, slots)
+        return Kin(url, family_of(url))
+
+    def _nests(self, url: str, links: list[str], unseen: list[str]) -> bool:
+        """Whether the way down from the page is the way to it, or that from a page above it."""
+        place = url.partition("?")[0]
+        if not (fresh := _descents(place, unseen)):
+            return False
+        directory, down = place[: place.rindex("/") + 1], _descents(place, links)
+        if len(self._descents) > _MAX_REMEMBERED:
+            self._descents.clear()
+        self._descents.add(hash((directory, down)))
+        if any(directory.endswith(f"/{step}/") for step in fresh):
+            return True
+        above = directory[:-1]
+        while (above := above.rpartition("/")[0]).count("/") >= 2:
+            if hash((f"{above}/", down)) in self._descents:
+                return True
+        return False
+
+
+def family_of(link: str) -> str:
+    return _NUMBER.sub("0", link.partition("\t")[0].partition("?")[0])
+
+
+def _origin(url: str) -> str:
+    return url[: url.index("/", len("https://")) + 1]
+
+
+def _params(link: str) -> list[str]:
+    return [param for param in link.partition("\t")[0].partition("?")[2].split("&") if param]
+
+
+def _tokens(link: str) -> set[tuple[str, str]]:
+    return {(_slot(it), it[0]) for it in islice(_TOKEN.finditer(link), _MAX_TOKENS)}
+
+
+def _slot(token: re.Match[str]) -> str:
+    """Where a token stands: in the value of which parameter, or after which part of the path."""
+    before = token.string[: token.start()]
+    return before[max(map(before.rfind, "?&;")) + 1 :]
+
+
+def _descents(place: str, links: list[str]) -> frozenset[str]:
+    """The subdirectories that a page's links lead into, but for the one named after the page."""
+    directory, _, name = place.rpartition("/")
+    directory += "/"
+    below = (link[len(directory) :] for link in links if link.startswith(directory))
+    paths = (it.partition("\t")[0].partition("?")[0] for it in below if "/" in it)
+    steps = frozenset(path.rpartition("/")[0] for path in paths)
+    return frozenset(step for step in steps if step and step.partition("/")[0] != name)
