@@ -169,6 +169,20 @@ def test_long_ids_and_recurring_directories_are_no_trap(serve, crawl):
     assert len(done.items) == 1 + 601 + 4 * (1 + 12 + 144) + (1 + 6 + 36 + 216 + 1296)
 
 
+def test_copies_of_a_manual_are_no_trap(serve, crawl):
+    """As in Javadoc, each package has a directory of the same name, and packages nest."""
+    packages = ["a", "a/b", "a/b/c", "a/d"]
+    classes = [f"{it}/Class{it[-1]}{name}" for it in packages for name in "qrstuvwxyz"]
+    routes = {"/": page(*(f"/v{version}/" for version in range(12)))}
+    for version in range(12):
+        routes[f"/v{version}/"] = page(*classes)
+        for path in classes:
+            package, _, name = path.rpartition("/")
+            routes[f"/v{version}/{path}"] = page(f"uses/{name}", text=name)
+            routes[f"/v{version}/{package}/uses/{name}"] = page()
+    assert crawl(serve(routes), discover="links").pages.keys() == routes.keys()
+
+
 def test_listings_and_pairs_are_not_taken_for_filters(serve, crawl):
     levels = [["stable", "next", "old", "sid"], ["main", "free", "contrib"], "abcdefgh", "uvwxyz"]
     units = [first + second for first in "abcde" for second in "abcde"]

@@ -1,7 +1,7 @@
 """The ways in which a site can make pages without end, and which of a page's links are its like."""
 
 import re
-from itertools import islice
+from itertools import accumulate, islice
 
 from urlrules.pages.echoes import without_echoes
 from urlrules.pages.facets import Facets, words_of
@@ -57,11 +57,14 @@ class Kin:
 class _Nested(Kin):
     """One page that answers for every path, so that its relative links lead ever deeper."""
 
-    def __init__(self, url: str) -> None:
-        super().__init__(url, _origin(url))
+    grace = 1
+
+    def __init__(self, url: str, top: str) -> None:
+        super().__init__(url, top)
+        self.payer = _origin(url)
 
     def alike(self, links: list[str]) -> list[str]:
-        return [link for link in links if link.startswith(self.family)]
+        return [link for link in links if link.startswith(self.payer)]
 
     def others(self, links: list[str]) -> list[str]:
         # A relative link is a new URL in each directory, so only its last step can be news.
@@ -125,30 +128,25 @@ class Kinship:
     def of(self, url: str, links: list[str], unseen: list[str]) -> Kin:
         if combinations := self._facets.combinations(url, links):
             return _Filtered(url, combinations)
-        if self._nests(url, links, unseen):
-            return _Nested(url)
+        if top := self._top(url, links, unseen):
+            return _Nested(url, top)
         if own := _tokens(url):
             fresh = {slot for link in unseen for slot, _ in _tokens(link) - own}
             if slots := fresh.intersection(slot for slot, _ in own):
                 return _Tokened(url, slots)
         return Kin(url, family_of(url))
 
-    def _nests(self, url: str, links: list[str], unseen: list[str]) -> bool:
-        """Whether the way down from the page is the way to it, or that from a page above it."""
+    def _top(self, url: str, links: list[str], unseen: list[str]) -> str | None:
+        """The highest directory above the page from which the very same links led down."""
         place = url.partition("?")[0]
-        if not (fresh := _descents(place, unseen)):
-            return False
-        directory, down = place[: place.rindex("/") + 1], _descents(place, links)
+        if not _descents(place, unseen):
+            return None
         if len(self._descents) > _MAX_REMEMBERED:
             self._descents.clear()
+        down = _descents(place, links)
+        *above, directory = accumulate(f"{step}/" for step in place.split("/")[:-1])
         self._descents.add(hash((directory, down)))
-        if any(directory.endswith(f"/{step}/") for step in fresh):
-            return True
-        above = directory[:-1]
-        while (above := above.rpartition("/")[0]).count("/") >= 2:
-            if hash((f"{above}/", down)) in self._descents:
-                return True
-        return False
+        return next((it for it in above if hash((it, down)) in self._descents), None)
 
 
 def family_of(link: str) -> str:
@@ -174,10 +172,8 @@ def _slot(token: re.Match[str]) -> str:
 
 
 def _descents(place: str, links: list[str]) -> frozenset[str]:
-    """The subdirectories that a page's links lead into, but for the one named after the page."""
-    directory, _, name = place.rpartition("/")
-    directory += "/"
-    below = (link[len(directory) :] for link in links if link.startswith(directory))
-    paths = (it.partition("\t")[0].partition("?")[0] for it in below if "/" in it)
-    steps = frozenset(path.rpartition("/")[0] for path in paths)
-    return frozenset(step for step in steps if step and step.partition("/")[0] != name)
+    """A page's links into subdirectories, but for the one named after it, in relative form."""
+    directory = place[: place.rindex("/") + 1]
+    below = (link for link in links if link.startswith(directory))
+    steps = (link[len(directory) :] for link in below if not link.startswith(f"{place}/"))
+    return frozenset(step for step in steps if "/" in step.partition("\t")[0].partition("?")[0])

@@ -76,12 +76,15 @@ class TrapGuard:
 
     def inspect(self, url: str, links: list[str], unseen: list[str], shown: Shown) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
+        dated = _DATE.search(url)
+        if not unseen and not dated:
+            return Suspects()
         kin = self._kinship.of(url, links, unseen)
         name, family = kin.family, self._family(kin.family)
         family.pages += 1
         if family.pages <= kin.grace:
             return Suspects()
-        dated, alike = _DATE.search(url), kin.alike(unseen)
+        alike = kin.alike(unseen)
         if not alike and not dated:
             return Suspects()
         others = kin.others(links)
