@@ -150,7 +150,7 @@ class Site:
         self._server = _Server((host, 0), _Handler)
         self._server.site = self
         if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            self.tls = context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)
             self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port

@@ -1,5 +1,7 @@
 """Responses that bend HTTP, as real servers send them. A browser shows each of these pages."""
 
+import ssl
+
 import pytest
 from loopback import Reply, page
 
@@ -58,3 +60,20 @@ def test_a_response_that_cannot_be_read_names_the_cause(serve, crawl):
     row = crawl(site, RETRY_TIMES=0).skipped["/odd"]
     assert row["reason"] == "failed"
     assert "not valid HTTP (Invalid header" in row["detail"]
+
+
+def refusing_its_first_handshake(site):
+    alerts = [ssl.ALERT_DESCRIPTION_HANDSHAKE_FAILURE]
+    site.tls.sni_callback = lambda *_: alerts.pop() if alerts else None
+    return site
+
+
+def test_a_failed_handshake_is_tried_with_the_stock_handler(serve, crawl, certificate):
+    site = refusing_its_first_handshake(serve({"/": page()}, certificate=certificate))
+    assert set(crawl(site, RETRY_TIMES=0).pages) == {"/"}
+
+
+def test_the_stock_handler_gives_no_password_to_an_unverified_server(serve, crawl, certificate):
+    site = refusing_its_first_handshake(serve({"/": page()}, certificate=certificate))
+    crawl(site, url=site.url.replace("//", "//me:hush-hush@"), RETRY_TIMES=0, status=1)
+    assert site.hits == []

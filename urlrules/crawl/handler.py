@@ -1,11 +1,16 @@
 """The download handler of urlrules' own settings."""
 
+from aiohttp import ClientConnectorSSLError
 from aiohttp.http import HttpProcessingError
 from scrapy import Request
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
+from scrapy.exceptions import (
+    DownloadConnectionRefusedError,
+    DownloadFailedError,
+    ResponseDataLossError,
+)
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
@@ -13,8 +18,8 @@ from scrapy.utils.httpobj import urlparse_cached
 class TolerantHandler(AiohttpDownloadHandler):
     """Scrapy's aiohttp handler, with its default handler for the hosts that aiohttp cannot read.
 
-    aiohttp is the faster, but refuses responses that browsers and stock Scrapy take: a header of
-    over 8 kB, over 128 headers, a repeated Content-Length.
+    aiohttp is the faster, but refuses what browsers and stock Scrapy take: a header of over 8 kB,
+    over 128 headers, a repeated Content-Length, a TLS server without secure renegotiation.
     """
 
     experimental = False
@@ -26,30 +31,38 @@ class TolerantHandler(AiohttpDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         host = urlparse_cached(request).netloc
-        refusal = None
+        objection = None
         if host not in self._odd_hosts:
             try:
                 return await super().download_request(request)
-            except DownloadFailedError as error:
-                cause = error.__cause__ and error.__cause__.__cause__
-                if not isinstance(cause, HttpProcessingError):
+            except (DownloadFailedError, DownloadConnectionRefusedError) as error:
+                if not (objection := _objection(error)):
                     raise
                 self._odd_hosts.add(host)
                 if request.method not in ("GET", "HEAD"):
                     raise
-                refusal = cause
         self._stock = self._stock or HTTP11DownloadHandler.from_crawler(self.crawler)
         try:
             return await self._stock.download_request(request)
-        except (DownloadFailedError, ResponseDataLossError):
+        except (DownloadFailedError, ResponseDataLossError) as error:
             # Each takes some things that the other does not, so a retry starts with aiohttp.
             self._odd_hosts.discard(host)
-            if refusal:
-                said = refusal.message.partition("\n")[0][:60]
-                raise DownloadFailedError(f"the response is not valid HTTP ({said})") from refusal
+            if objection:
+                raise DownloadFailedError(objection) from error
             raise
 
     async def close(self) -> None:
         await super().close()
         if self._stock:
             await self._stock.close()
+
+
+def _objection(error: Exception) -> str | None:
+    """What aiohttp has against the way a server speaks. A bad certificate is another matter."""
+    cause = error.__cause__
+    if isinstance(cause, ClientConnectorSSLError):
+        return f"the TLS handshake failed ({cause.os_error})"
+    if cause and isinstance(cause.__cause__, HttpProcessingError):
+        said = cause.__cause__.message.partition("\n")[0][:60]
+        return f"the response is not valid HTTP ({said})"
+    return None

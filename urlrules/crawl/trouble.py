@@ -45,7 +45,8 @@ class RetryPolicy:
         return Trouble(detail, status, _ERROR if status in self._statuses else 0)
 
     def of_error(self, error: BaseException) -> Trouble:
-        detail = without_user_info(f"{type(error).__name__}: {error}".rstrip(":. "))
+        said = re.sub(r" ssl:<[^>]*>", "", str(error))  # aiohttp prints its TLS context.
+        detail = without_user_info(f"{type(error).__name__}: {said}".rstrip(":. "))
         if isinstance(error, DownloadTimeoutError):
             return Trouble(detail, cost=_TIMEOUT)
         return Trouble(detail, cost=_ERROR if isinstance(error, self._exceptions) else 0)
