@@ -35,10 +35,10 @@ def run(bench: Bench) -> None:
     for side in runs:
         for each in runs[side]:
             check(bench, side, each, URLS_A_SITEMAP)
-    say("urlrules with an index of such sitemaps, once")
+    say("urlrules with an index of such sitemaps, two at a time, once")
     for files in (2, 20):
         with listed(bench, files * URLS_A_SITEMAP) as site:
-            done = bench.run(programs.site(site.url, max_pages=2))
+            done = bench.run(programs.site(site.url, max_pages=2, concurrency=2))
         cpu = spread(net_cpu([done], start_ups[OURS]), " s")
         row(f"{files} files", cpu, f"{done.megabytes:,.0f} MB")
         check(bench, OURS, done, files * URLS_A_SITEMAP)

@@ -82,7 +82,7 @@ def test_letter_case(option):
 
 def test_a_match_on_another_site_does_not_hide_the_cause():
     [hint] = hints([*GUIDE, "https://other.org/Guide/"], include=["/Guide/"])
-    assert "matched only URLs refused first: letter case" in hint
+    assert "matched nothing: letter case" in hint
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,12 @@ def test_hits_count_what_only_the_deciding_rule_shows():
     assert summary.hints == []
 
 
+def test_hits_leave_out_other_sites():
+    rows = [*ROWS, Row("https://another.org/docs/old/x", "off-site")]
+    summary = explain(lambda: rows, Rules(exclude=["/old/"]), Facts())
+    assert [count for _, count in summary.hits] == [2]
+
+
 def test_a_rule_given_twice_counts_each_url_once():
     summary = explain(lambda: ROWS, Rules(exclude=["/old/", "/old/"]), Facts())
     assert [count for _, count in summary.hits] == [2, 2]

@@ -120,7 +120,9 @@ TRAPS = {
 @pytest.mark.parametrize("name", TRAPS)
 def test_traps_end(serve, crawl, name):
     answer, guard, most = TRAPS[name]
-    done = crawl(serve({None: answer, "/robots.txt": None}), discover="links", max_pages=3000)
+    # How soon a guard acts depends on the order of the answers.
+    site = serve({None: answer, "/robots.txt": None})
+    done = crawl(site, discover="links", max_pages=3000, concurrency=1)
     assert len(done.items) <= most
     assert set(done.reasons.values()) == {"trap"}
     assert f"trap_{guard}" in {row["rule"] for row in done.rows}
@@ -130,7 +132,7 @@ def test_traps_end(serve, crawl, name):
 def test_links_that_repeat_the_pages_address_keep_no_trap_going(serve, crawl, name):
     answer, guard, most = TRAPS[name]
     site = serve({None: with_echoes(answer), "/robots.txt": None})
-    done = crawl(site, discover="links", max_pages=3000)
+    done = crawl(site, discover="links", max_pages=3000, concurrency=1)
     assert len(done.items) <= 3 * most
     assert f"trap_{guard}" in {row["rule"] for row in done.rows}
 
@@ -141,7 +143,7 @@ def test_a_counter_that_branches_ends(serve, crawl):
         return page(f"/n/{2 * n}", f"/n/{2 * n + 1}", text=n)
 
     site = serve({None: answer, "/robots.txt": None})
-    done = crawl(site, discover="links", max_pages=3000, trap_variants=5)
+    done = crawl(site, discover="links", max_pages=3000, trap_variants=5, concurrency=1)
     assert 500 < len(done.items) < 600
     assert {row["rule"] for row in done.rows} == {"trap_variants"}
 

@@ -144,8 +144,7 @@ class Network:
             return Ruling("removed")
         name = origin_of(url)
         origin = job.origins.get(name) or await job.origins.load(name, for_sitemaps=False)
-        forbidden = job.origins.obeys and not origin.robots.allows(url)
-        return origin.bar or (Ruling("robots") if forbidden else None)
+        return job.origins.refusal(origin, url)
 
     async def _download(self, request: Request) -> Response:
         """Through the middlewares and the handler, but past the downloader's queue.

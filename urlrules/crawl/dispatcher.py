@@ -113,10 +113,9 @@ class Dispatcher:
             stored = None
         if claim.key in job.judge.removed:
             self._visits.end(ticket, Ruling("removed"))
-        elif origin.bar:
-            self._visits.end(ticket, origin.bar, outage=origin.bar.reason == "robots")
-        elif job.origins.obeys and not origin.robots.allows(entry.url):
-            self._visits.end(ticket, Ruling("robots", None, "robots.txt forbids it."))
+        elif ruling := job.origins.refusal(origin, entry.url):
+            unread = ruling is origin.bar and ruling.reason == "robots"
+            self._visits.end(ticket, ruling, outage=unread)
         elif stored and stored.round == job.crawl.round:
             self._visits.finish(ticket, stored, emit=False)
         elif self.lists_only and ticket.kind == "page" and entry.source == "sitemap":

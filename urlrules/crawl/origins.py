@@ -20,6 +20,7 @@ from urlrules.state.ledger import Ledger
 
 logger = logging.getLogger(__name__)
 
+_FORBIDDEN = Ruling("robots", None, "robots.txt forbids it.")
 _REMEMBERED = 5000
 #: An origin whose robots.txt could not be read is asked again after this many seconds.
 _ASK_AGAIN = 600
@@ -70,6 +71,10 @@ class Origins:
             del self._known[next(iter(self._known))]
         self._known[name] = origin = Origin(robots, bar)
         return origin
+
+    def refusal(self, origin: Origin, url: str) -> Ruling | None:
+        forbidden = self.obeys and not origin.robots.allows(url)
+        return origin.bar or (_FORBIDDEN if forbidden else None)
 
     async def is_reachable(self, url: str) -> bool:
         return self._guard is None or await self._guard.allows(hostname(url))

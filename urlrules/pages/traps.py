@@ -77,8 +77,6 @@ class TrapGuard:
     def inspect(self, url: str, links: list[str], unseen: list[str], shown: Shown) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
         dated = _DATE.search(url)
-        if not unseen and not dated:
-            return Suspects()
         kin = self._kinship.of(url, links, unseen)
         name, family = kin.family, self._family(kin.family)
         family.pages += 1

@@ -39,7 +39,7 @@ class Tally:
         url, reason = row.url, row.reason
         for rule in rules.matching(url, row.link_text):
             key = id(rule)
-            self._hits[key] += 1
+            self._hits[key] += reason not in _ELSEWHERE
             if reason not in _OVERRULING:
                 self._refused[key] = None
             elif (first := self._refused.setdefault(key, row)) and first.reason == "off-site":
@@ -52,7 +52,7 @@ class Tally:
                 self.unfollowed += 1
 
     def hits(self, rule: Rule) -> int | None:
-        """Count the URLs that ``rule`` matches; ``None`` where the rows cannot tell."""
+        """Count the site's URLs that ``rule`` matches; ``None`` where the rows cannot tell."""
         matched = self._hits.get(id(rule), 0)
         if not rule.excludes:
             return None if rule.kind == "type" else matched
