@@ -201,9 +201,14 @@ def with_urlrules(form: Literal["text", "markdown"]) -> Convert:
 
 def with_trafilatura(form: Literal["txt", "markdown"]) -> Convert:
     links = form == "markdown"
-    return lambda html: (
-        trafilatura.extract(html, URL, output_format=form, include_links=links) or ""
-    )
+
+    def convert(html: bytes) -> str:
+        try:
+            return trafilatura.extract(html, URL, output_format=form, include_links=links) or ""
+        except ValueError:  # lxml refuses a page with control characters.
+            return ""
+
+    return convert
 
 
 def pages_of(site: Site, most: int | None) -> list[Path]:

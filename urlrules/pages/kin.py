@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _MAX_TOKENS = 10
+_MAX_DESCENTS = 100
 _MAX_REMEMBERED = 300_000
 
 
@@ -172,8 +173,8 @@ def _slot(token: re.Match[str]) -> str:
 
 
 def _descents(place: str, links: list[str]) -> frozenset[str]:
-    """A page's links into subdirectories, but for the one named after it, in relative form."""
+    """A page's first links into subdirectories not named after it, in relative form."""
     directory = place[: place.rindex("/") + 1]
-    below = (link for link in links if link.startswith(directory))
+    below = islice((link for link in links if link.startswith(directory)), _MAX_DESCENTS)
     steps = (link[len(directory) :] for link in below if not link.startswith(f"{place}/"))
     return frozenset(step for step in steps if "/" in step.partition("\t")[0].partition("?")[0])

@@ -12,6 +12,7 @@ WORD = 12
 SENTENCE = 80
 PARAGRAPH = 250
 _MOSTLY_LINKS = 0.5
+_LINKS_MEASURED = 500  # Of more links than this, an even sample stands for all.
 
 CONTAINERS = frozenset(TAGS) | words("div section ul ol menu form table center details")
 IN_PAGE_LINK = 'a[href^="#"]:not([href="#"])'
@@ -42,7 +43,8 @@ class Measure(NamedTuple):
     @classmethod
     def of(cls, node: LexborNode) -> "Measure":
         links = node.css("a[href]")
-        return cls(size_of(node), sum(map(size_of, links)), len(links))
+        step = len(links) // _LINKS_MEASURED + 1
+        return cls(size_of(node), sum(map(size_of, links[::step])) * step, len(links))
 
     @property
     def prose(self) -> int:
