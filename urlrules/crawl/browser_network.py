@@ -8,10 +8,11 @@ from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Headers, Response
 
 from urlrules.crawl.addresses import PRIVATE
-from urlrules.crawl.fetching import METER, origin_of
+from urlrules.crawl.fetching import METER
 from urlrules.crawl.gate import Kind
 from urlrules.crawl.job import Job
 from urlrules.outcome import Ruling
+from urlrules.pages.links import origin_of
 from urlrules.rules.url import hostname
 
 _CACHE_BYTES = 64 * 2**20

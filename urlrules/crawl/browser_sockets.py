@@ -9,8 +9,8 @@ from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 
 from urlrules.crawl.browser_network import Ask, Network, Unanswered, as_sent
 from urlrules.crawl.browser_settling import Activity
-from urlrules.crawl.fetching import origin_of
 from urlrules.crawl.job import Job
+from urlrules.pages.links import origin_of
 
 logger = logging.getLogger(__name__)
 

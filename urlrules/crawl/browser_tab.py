@@ -20,11 +20,11 @@ from scrapy.http import TextResponse
 from urlrules.crawl.browser_network import Answer, Ask, Network, Unanswered, as_sent
 from urlrules.crawl.browser_settling import WATCH, Activity, is_empty, settled_html
 from urlrules.crawl.browser_sockets import SocketRelay
-from urlrules.crawl.fetching import origin_of
 from urlrules.crawl.filetypes import media_type_of
 from urlrules.crawl.job import Job
 from urlrules.crawl.rendering import Crashed, Rendered
 from urlrules.pages.errors import TooLarge
+from urlrules.pages.links import origin_of
 from urlrules.rules import normalize
 
 logger = logging.getLogger(__name__)

@@ -7,12 +7,13 @@ from typing import Any
 
 from scrapy import Request
 
-from urlrules.crawl.fetching import TICKET, Ticket, origin_of
+from urlrules.crawl.fetching import TICKET, Ticket
 from urlrules.crawl.job import Job
 from urlrules.crawl.judge import kind_of
 from urlrules.crawl.spacing import Spacing
 from urlrules.crawl.visits import SITEMAP_SIZE_FACTOR, Visits
 from urlrules.outcome import Ruling
+from urlrules.pages.links import origin_of
 from urlrules.state.model import Page
 from urlrules.state.store import Claim
 from urlrules.state.transaction import ENTRY, PAGE, fetch

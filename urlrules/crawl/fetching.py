@@ -11,7 +11,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from urlrules.crawl.gate import Kind
 from urlrules.outcome import Ruling
-from urlrules.pages.links import resolve
+from urlrules.pages.links import origin_of, resolve
 from urlrules.rules.url import hostname
 from urlrules.state.model import Entry, Page
 from urlrules.state.store import Claim
@@ -43,10 +43,6 @@ class Meter:
 
 
 METER = "urlrules_meter"
-
-
-def origin_of(url: str) -> str:
-    return url[: url.index("/", 8)]
 
 
 def redirect_target(response: Response, url: str) -> str | None:

@@ -13,7 +13,7 @@ from urlrules.crawl.addresses import AddressGuard
 from urlrules.crawl.backoff import Backoff
 from urlrules.crawl.checkpoint import CHECKPOINTS, Checkpoint
 from urlrules.crawl.feeds import Feeds
-from urlrules.crawl.fetching import Fetcher, origin_of
+from urlrules.crawl.fetching import Fetcher
 from urlrules.crawl.judge import SiteJudge
 from urlrules.crawl.origins import Origins
 from urlrules.crawl.plan import make_plan, reading_digest
@@ -24,6 +24,7 @@ from urlrules.crawl.trouble import RetryPolicy
 from urlrules.errors import InputError
 from urlrules.item import Items
 from urlrules.options.definition import Options
+from urlrules.pages.links import origin_of
 from urlrules.rules import Rules
 from urlrules.rules.url import hostname
 from urlrules.state import rounds

@@ -2,12 +2,12 @@
 
 from collections.abc import Container
 
-from urlrules.crawl.fetching import origin_of
 from urlrules.crawl.filetypes import FILE_EXTENSIONS
 from urlrules.crawl.gate import Gate, Kind
 from urlrules.crawl.low_value import low_value_kind
 from urlrules.options.definition import Options
 from urlrules.outcome import Ruling
+from urlrules.pages.links import origin_of
 from urlrules.pages.sitemap import Listing
 from urlrules.pages.traps import repeats
 from urlrules.state.identity import ParamStripper, identity

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from w3lib.http import basic_auth_header
 
-from urlrules.crawl.fetching import origin_of
 from urlrules.options.definition import Options
 from urlrules.options.typed_urls import parse_typed, read_url_file
+from urlrules.pages.links import origin_of
 from urlrules.rules import Rules
 
 

@@ -10,7 +10,7 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response, TextResponse
 
 from urlrules.crawl.addresses import PRIVATE
-from urlrules.crawl.fetching import METER, Meter, Ticket, origin_of, redirect_target
+from urlrules.crawl.fetching import METER, Meter, Ticket, redirect_target
 from urlrules.crawl.filetypes import media_type_of
 from urlrules.crawl.job import Job
 from urlrules.crawl.middlewares import Refused
@@ -20,7 +20,7 @@ from urlrules.crawl.trouble import Trouble
 from urlrules.outcome import Ruling
 from urlrules.pages.document import Document
 from urlrules.pages.errors import NotASitemap, TooLarge
-from urlrules.pages.links import absolute
+from urlrules.pages.links import absolute, origin_of
 from urlrules.pages.sitemap import read_sitemap
 from urlrules.pages.traps import TrapGuard
 from urlrules.state.model import Entry, Page

@@ -6,16 +6,18 @@ Each page has other ones, so they would make any trap look as if it always had s
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from urlrules.pages.links import origin_of, split_link
+
 
 def without_echoes(url: str, links: Iterable[str]) -> list[str]:
     """The links, each without what its query repeats of the page's URL."""
-    address = _decoded("/" + url.split("/", 3)[3])
+    address = _decoded(url.removeprefix(origin_of(url)))
     own = _params(address.partition("?")[2])
     return [_without_echo(link, address, own) if "?" in link else link for link in links]
 
 
 def _without_echo(link: str, address: str, own: set[str]) -> str:
-    place, _, query = link.partition("\t")[0].partition("?")
+    place, query = split_link(link)
     query = _decoded(query)
     if f"{address}&" in f"{query}&":
         return place

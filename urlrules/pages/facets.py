@@ -7,6 +7,8 @@ either order: the page for ``red`` offers ``large``, and the page for ``large`` 
 import re
 from urllib.parse import unquote
 
+from urlrules.pages.links import split_link
+
 _SEPARATOR = re.compile(r"(?:[/+,;|]|%2[BC]|%7C|%20)+")
 _DIGIT = re.compile(r"\d")
 _MAX_REMEMBERED = 300_000
@@ -17,7 +19,7 @@ _MAX_WORDS = 30
 
 def words_of(link: str) -> list[str]:
     """The scheme, the host and the words of the path."""
-    return _SEPARATOR.split(link.partition("\t")[0].partition("?")[0].rstrip("/"))
+    return _SEPARATOR.split(split_link(link)[0].rstrip("/"))
 
 
 class Facets:

@@ -5,6 +5,7 @@ from itertools import accumulate, islice
 
 from urlrules.pages.echoes import without_echoes
 from urlrules.pages.facets import Facets, words_of
+from urlrules.pages.links import origin_of, split_link
 
 MONTHS = "january february march april may june july august september october november december"
 MONTH = "|".join(name[:3] + (f"(?:{name[3:]})?" if name[3:] else "") for name in MONTHS.split())
@@ -62,7 +63,7 @@ class _Nested(Kin):
 
     def __init__(self, url: str, top: str) -> None:
         super().__init__(url, top)
-        self.payer = _origin(url)
+        self.payer = f"{origin_of(url)}/"
 
     def alike(self, links: list[str]) -> list[str]:
         return [link for link in links if link.startswith(self.payer)]
@@ -79,7 +80,7 @@ class _Filtered(Kin):
     """Filters in the path."""
 
     def __init__(self, url: str, combinations: list[str]) -> None:
-        super().__init__(url, _origin(url))
+        super().__init__(url, f"{origin_of(url)}/")
         self._combinations = set(combinations)
 
     def alike(self, links: list[str]) -> list[str]:
@@ -104,7 +105,7 @@ class _Tokened(Kin):
     def __init__(self, url: str, slots: set[str]) -> None:
         self._slots = slots
         super().__init__(url, _NUMBER.sub("0", self._blank(url)))
-        self.payer = _origin(url)
+        self.payer = f"{origin_of(url)}/"
 
     def alike(self, links: list[str]) -> list[str]:
         return [link for link in links if self._blank(link) != link]
@@ -151,15 +152,11 @@ class Kinship:
 
 
 def family_of(link: str) -> str:
-    return _NUMBER.sub("0", link.partition("\t")[0].partition("?")[0])
-
-
-def _origin(url: str) -> str:
-    return url[: url.index("/", len("https://")) + 1]
+    return _NUMBER.sub("0", split_link(link)[0])
 
 
 def _params(link: str) -> list[str]:
-    return [param for param in link.partition("\t")[0].partition("?")[2].split("&") if param]
+    return [param for param in split_link(link)[1].split("&") if param]
 
 
 def _tokens(link: str) -> set[tuple[str, str]]:
@@ -177,4 +174,4 @@ def _descents(place: str, links: list[str]) -> frozenset[str]:
     directory = place[: place.rindex("/") + 1]
     below = islice((link for link in links if link.startswith(directory)), _MAX_DESCENTS)
     steps = (link[len(directory) :] for link in below if not link.startswith(f"{place}/"))
-    return frozenset(step for step in steps if "/" in step.partition("\t")[0].partition("?")[0])
+    return frozenset(step for step in steps if "/" in split_link(step)[0])

@@ -1,5 +1,6 @@
 """How much text and how many links an element has, and the kinds of furniture that shows."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -95,11 +96,8 @@ def is_outline_box(node: LexborNode) -> bool:
 def above_navigation(content: LexborNode) -> list[LexborNode]:
     """The few words, such as an announcement, above the site's own header or navigation."""
     above: list[LexborNode] = []
-    passed, room, node = False, PARAGRAPH, content
-    while (previous := node.prev) is not None:
-        node = previous
-        if not node.is_element_node:
-            continue
+    passed, room = False, PARAGRAPH
+    for node in _siblings(content, "prev"):
         if part_of(node, node.tag or "")[0] in (Part.HEADER, Part.NAVIGATION):
             passed = True
         elif passed:
@@ -111,7 +109,11 @@ def above_navigation(content: LexborNode) -> list[LexborNode]:
 
 
 def _neighbour(node: LexborNode, side: Literal["prev", "next"]) -> str | None:
-    other: LexborNode | None = getattr(node, side)
-    while other is not None and not other.is_element_node:
-        other = getattr(other, side)
-    return other.tag if other else None
+    return next((other.tag for other in _siblings(node, side)), None)
+
+
+def _siblings(node: LexborNode, side: Literal["prev", "next"]) -> Iterator[LexborNode]:
+    """The elements on one side, nearest first."""
+    while (node := getattr(node, side)) is not None:
+        if node.is_element_node:
+            yield node

@@ -9,9 +9,10 @@ like are ever held back.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 from urllib.parse import unquote
 
+from urlrules.pages.document import Document
 from urlrules.pages.echoes import without_echoes
 from urlrules.pages.kin import MONTH, MONTHS, Kinship, family_of
 
@@ -46,12 +47,6 @@ def repeats(path: str) -> int:
     return max(counts, default=1)
 
 
-class Shown(Protocol):
-    def lines(self) -> list[str]: ...
-
-    def pictures(self) -> list[str]: ...
-
-
 class Suspects(NamedTuple):
     #: Links that count on from a barren page.
     chained: frozenset[str] = frozenset()
@@ -74,7 +69,7 @@ class TrapGuard:
         self._shown: set[int] = set()
         self._kinship = Kinship()
 
-    def inspect(self, url: str, links: list[str], unseen: list[str], shown: Shown) -> Suspects:
+    def inspect(self, url: str, links: list[str], unseen: list[str], shown: Document) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
         dated = _DATE.search(url)
         kin = self._kinship.of(url, links, unseen)
