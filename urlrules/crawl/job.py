@@ -24,6 +24,7 @@ from urlrules.crawl.trouble import RetryPolicy
 from urlrules.errors import InputError
 from urlrules.item import Items
 from urlrules.options.definition import Options
+from urlrules.pages.directives import product_token
 from urlrules.pages.links import origin_of
 from urlrules.rules import Rules
 from urlrules.rules.url import hostname
@@ -56,8 +57,9 @@ class Job:
         obeys = settings.getbool("ROBOTSTXT_OBEY")
         internal = Rules(exclude=options.internal)
         link_text = gate.rules.reads_link_text or internal.reads_link_text
-        self.reader = Reader(options, gate.rules, obeys=obeys, link_text=link_text)
-        self.reading = reading_digest(options, obeys=obeys, link_text=link_text)
+        agent = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
+        self.reader = Reader(options, gate.rules, agent=agent, obeys=obeys, link_text=link_text)
+        self.reading = reading_digest(options, agent=agent, obeys=obeys, link_text=link_text)
         self.teller = Teller(crawler, spider, options)
         self.feeds = Feeds(crawler, self.teller.paths)
         plan = make_plan(options, self.starts, self.starts.sitemaps, obeys)

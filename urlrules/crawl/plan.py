@@ -8,6 +8,7 @@ import msgspec
 from urlrules.crawl.scope import site_of
 from urlrules.options.definition import OPTIONS, RULE_LISTS, Options
 from urlrules.options.sources import rule_lists
+from urlrules.pages.directives import AGENT
 from urlrules.state.model import Plan
 
 _MAX_SITES = 1000
@@ -53,7 +54,10 @@ def make_plan(options: Options, starts: Iterable[str], sitemaps: list[str], obey
     )
 
 
-def reading_digest(options: Options, *, obeys: bool, link_text: bool) -> str:
+def reading_digest(options: Options, *, agent: str, obeys: bool, link_text: bool) -> str:
     """A stored page stands in for a response only if it was read under the same options."""
     chosen = [getattr(options, name) for name in _READING]
+    # Left out at their defaults, so that the pages in older states still stand in.
+    if (agent, options.trap_variants) != (AGENT, Options.trap_variants):
+        chosen += [agent, options.trap_variants]
     return _digest([chosen, options.min_text > 0, obeys, link_text])[:8]

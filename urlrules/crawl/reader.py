@@ -31,7 +31,10 @@ def _now() -> str:
 
 
 class Reader:
-    def __init__(self, options: Options, rules: Rules, *, obeys: bool, link_text: bool) -> None:
+    def __init__(
+        self, options: Options, rules: Rules, *, agent: str, obeys: bool, link_text: bool
+    ) -> None:
+        self.agent = agent
         self._options = options
         self._rules = rules
         self._obeys = obeys
@@ -72,13 +75,14 @@ class Reader:
             modified=header(b"last-modified"),
         )
         for value in headers.get(b"x-robots-tag", ()):
-            self._direct(page, *robots_directives(value.decode("latin-1")))
+            self._direct(page, *robots_directives(value.decode("latin-1"), self.agent))
         if refresh := header(b"refresh"):
             self._refresh(page, url, url, refresh_target(refresh))
         if isinstance(response, TextResponse) and media_type in HTML_TYPES:
             if not self._extracts:
                 page.hash = _digest(response.body)
-            return page, Document(response.body if response.encoding == "utf-8" else response.text)
+            html = response.body if response.encoding == "utf-8" else response.text
+            return page, Document(html, self.agent)
         if isinstance(response, TextResponse) and media_type in TEXT_TYPES and self._extracts:
             self._take(page, response.text, response.text)
         else:
@@ -102,7 +106,7 @@ class Reader:
         else:
             links = dict.fromkeys(urls.values())
             links.pop(url, None)
-        page.links = list(links)
+        page.links = list(dict.fromkeys([*page.links, *links]) if page.links else links)
         page.title, page.description = document.title, document.description
         page.language = document.language or page.language
         page.canonical = resolve(base, document.canonical) if document.canonical else None
@@ -126,8 +130,13 @@ class Reader:
 
     def _refresh(self, page: Page, url: str, base: str, target: str | None) -> None:
         # A page that reloads itself is a page.
-        if target and (destination := resolve(base, target)) != url:
+        if not target or (destination := resolve(base, target)) == url:
+            return
+        # A browser stays on the page while it downloads a file or hands a URL to another program.
+        if is_web_url(destination) and extension_of(destination) not in FILE_EXTENSIONS:
             page.redirect = destination
+        elif destination not in page.links:
+            page.links = [*page.links, destination]
 
 
 def _sniffed(response: Response) -> str:

@@ -163,9 +163,8 @@ class Visits:
             if rendered.html is None:
                 page.unrendered, page.redirect = rendered.problem, rendered.redirect
             else:
-                plain_links, document = page.links, Document(rendered.html)
+                document = Document(rendered.html, job.reader.agent)
                 base = job.reader.read_links(page, rendered.url, document, "utf-8")
-                page.links = list(dict.fromkeys(plain_links + page.links))
                 page.rendered, page.redirect = True, rendered.redirect
         page.chained, page.trapped = self._traps.inspect(
             url, page.links, job.ledger.unseen(page.links), document

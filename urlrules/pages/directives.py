@@ -12,12 +12,34 @@ _REFRESH = re.compile(
     r"\s*+([0-9]{1,9}+(?:\.[0-9]*+)?|\.[0-9]++)(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_PRODUCT = re.compile(r"(?<![^\s;])[a-z][\w-]*")
+_COMPATIBLE = re.compile(r"compatible[;,]\s*(?!msie)([a-z][\w-]*)")
+_COMMENT = re.compile(r"\([^)]*\)")
+_CONTACT = re.compile(r"\+?https?://[^\s;)]*|[^\s;(]+@[^\s;)]*")
+_BROWSER_PRODUCTS = {"mozilla", "applewebkit", "gecko", "like", "version", "mobile"} | {
+    "chrome", "chromium", "headlesschrome", "edg", "firefox", "opr", "safari",
+}  # fmt: skip
 
 
-def robots_directives(value: str) -> tuple[bool, bool]:
+def product_token(user_agent: str) -> str:
+    """The name that sites know a crawler by, in lower case.
+
+    Many agents open as a browser's does: `Mozilla/5.0 (compatible; MyBot/1.0)` is `mybot`.
+    """
+    agent = _CONTACT.sub("", user_agent.lower())
+    if agent.startswith("mozilla/"):
+        if named := _COMPATIBLE.search(agent):
+            return named[1]
+        products = _PRODUCT.findall(_COMMENT.sub("", agent))
+        return next((name for name in products if name not in _BROWSER_PRODUCTS), "mozilla")
+    return next(iter(_PRODUCT.findall(agent)), "")
+
+
+def robots_directives(value: str, agent: str = AGENT) -> tuple[bool, bool]:
     """Read (noindex, nofollow) from one X-Robots-Tag header or robots meta tag.
 
     Directives after a crawler's name, as in `otherbot: noindex, nofollow`, are for it alone.
+    Those for `urlrules` hold under any ``agent``, which is a `product_token`.
     """
     words: set[str] = set()
     for_us = True
@@ -26,7 +48,7 @@ def robots_directives(value: str) -> tuple[bool, bool]:
             if named[1] in _WITH_VALUE:
                 part = named[2].partition(";")[2]
             else:
-                for_us, part = named[1] in (AGENT, "robots", "*"), named[2]
+                for_us, part = named[1] in (agent, AGENT, "robots", "*"), named[2]
         if for_us:
             words.update(re.sub(r":\s+", ":", part).replace(";", " ").split())
     return bool(words & {"noindex", "none"}), bool(words & {"nofollow", "none"})

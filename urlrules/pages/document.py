@@ -1,5 +1,6 @@
 """One HTML page, parsed once for its links, metadata and content."""
 
+import re
 from codecs import BOM_UTF8
 from itertools import islice
 
@@ -16,6 +17,7 @@ __all__ = ["Document", "TooLarge", "robots_directives"]
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src"}
 _LINKS = ",".join(f"{tag}[{attribute}]" for tag, attribute in _LINK_ATTRIBUTES.items())
 _CODE = frozenset({"script", "style"})
+_NOSCRIPT = re.compile(rb"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
 
 
 class Document:
@@ -24,10 +26,11 @@ class Document:
     URLs (`canonical`, `base`, `refresh` and the links) are as the page wrote them.
     """
 
-    def __init__(self, html: str | bytes) -> None:
+    def __init__(self, html: str | bytes, agent: str = AGENT) -> None:
         source = html.encode(errors="replace") if isinstance(html, str) else html
         source = source.removeprefix(BOM_UTF8)
         check_nesting(source)
+        self._source, self._agent = source, agent
         self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
         self.title: str | None = None
         self.description: str | None = None
@@ -102,14 +105,21 @@ class Document:
         name = (meta.get("name") or meta.get("http-equiv") or "").strip().lower()
         if name == "description":
             self.description = self.description or collapse(content) or None
-        elif name in ("robots", AGENT):
-            noindex, nofollow = robots_directives(content)
+        elif name in ("robots", AGENT, self._agent):
+            noindex, nofollow = robots_directives(content, self._agent)
             self.noindex |= noindex
             self.nofollow |= nofollow
         elif name == "content-language":
             self.language = self.language or collapse(content) or None
-        elif name == "refresh" and "http-equiv" in meta and not _inside(node, "noscript"):
-            self.refresh = self.refresh or refresh_target(content)
+        elif name == "refresh" and "http-equiv" in meta and not self.refresh:
+            self.refresh = self._scripted_refresh()
+
+    def _scripted_refresh(self) -> str | None:
+        """The refresh that a browser obeys. To it `<noscript>` is text, whatever that holds."""
+        tree = LexborHTMLParser(_NOSCRIPT.sub(b"", self._source))
+        self._source = b""
+        tags = tree.css('meta[http-equiv="refresh" i]')
+        return next(filter(None, (refresh_target(tag.attrs.sget("content")) for tag in tags)), None)
 
 
 def _inside(node: LexborNode, tag: str) -> bool:
