@@ -46,3 +46,7 @@ class Row(NamedTuple):
     referrer: str | None = None
     detail: str | None = None
     link_text: str = ""
+    #: The HTTP status, or 0 where nothing answered.
+    status: int = 0
+    #: For a URL that failed, every page that links to it.
+    linked_from: tuple[str, ...] = ()
