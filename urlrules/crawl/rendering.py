@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy.http import TextResponse
 
+from urlrules.crawl.trouble import Trouble
+
 if TYPE_CHECKING:
     from urlrules.crawl.browser import Browser
     from urlrules.crawl.job import Job
@@ -27,6 +29,8 @@ class Rendered(NamedTuple):
     problem: str | None = None
     #: Where the page's scripts sent the browser.
     redirect: str | None = None
+    #: A failure that may pass, such as a 503 for the page's data. The page is to be tried again.
+    failure: Trouble | None = None
 
 
 class Crashed(Exception):
