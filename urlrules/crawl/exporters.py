@@ -1,12 +1,16 @@
 """Feed exporters for the ``site`` spider's items."""
 
+import re
 from typing import Any
 
 import msgspec
-from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
+from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from urlrules.item import PageItem
 from urlrules.report.cells import as_text
+
+#: XML 1.0 has no way to write these characters, not even as references.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class TextCsvExporter(CsvItemExporter):
@@ -15,6 +19,21 @@ class TextCsvExporter(CsvItemExporter):
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)
         return as_text(cell) if isinstance(cell, str) else cell
+
+
+class WellFormedXmlExporter(XmlItemExporter):
+    """Writes a space for each character that XML forbids."""
+
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        return _fit_for_xml(super().serialize_field(field, name, value))
+
+
+def _fit_for_xml(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _fit_for_xml(it) for name, it in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [_fit_for_xml(it) for it in value]
+    return _NOT_XML.sub(" ", value) if isinstance(value, str) else value
 
 
 class PageLinesExporter(JsonLinesItemExporter):
@@ -38,3 +57,11 @@ class PageLinesExporter(JsonLinesItemExporter):
                 self.file.write(line + b"\n")
                 return
         super().export_item(item)
+
+
+#: The exporter of each format for which ``site`` does not use Scrapy's.
+EXPORTERS: dict[str, Any] = {
+    "csv": TextCsvExporter,
+    "xml": WellFormedXmlExporter,
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), PageLinesExporter),
+}

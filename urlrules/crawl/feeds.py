@@ -1,23 +1,33 @@
-"""What a crawl needs to know of its output: can it be written, does it start empty, was it."""
+"""A crawl's output: can it be written, does it start empty, was it, and does it replace the old."""
 
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlparse
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.extensions import feedexport
+from scrapy.utils.misc import load_object
 from w3lib.url import file_uri_to_path
 
+from urlrules.crawl.exporters import EXPORTERS
+from urlrules.crawl.feed_files import DRAFTS, FileFeedStorage
 from urlrules.errors import InputError
 from urlrules.options.paths import check_writable
+from urlrules.report.files import Draft
 
 
 class Feeds:
-    def __init__(self, crawler: Crawler, other_files: set[Path]) -> None:
+    """The feeds of one run. With ``protect``, an existing file stays as it is until ``settle``."""
+
+    def __init__(self, crawler: Crawler, other_files: set[Path], protect: bool = False) -> None:
         self._crawler = crawler
         self._feeds = {str(uri): it for uri, it in crawler.settings.getdict("FEEDS").items()}
         self._written: Counter[str] = Counter()
         self._emptied = False
+        self._drafts: dict[int, list[Draft]] = {}
         for uri, options in self._feeds.items():
             path = file_uri_to_path(uri) if uri.startswith("file:") else uri
             # A name with placeholders is checked as far as the folders that it begins with.
@@ -27,6 +37,8 @@ class Feeds:
             self._emptied |= bool(options.get("overwrite")) or mode == "overwrite"
             self._emptied |= uri.startswith("stdout:")
         crawler.signals.connect(self._slot_closed, signals.feed_slot_closed)
+        if protect:
+            self._protect()
 
     @property
     def start_empty(self) -> bool:
@@ -46,6 +58,42 @@ class Feeds:
         return sum(count >= scraped for count in self._written.values()) >= len(unfiltered) * bool(
             scraped
         )
+
+    def settle(self, *, replace: bool) -> None:
+        """Put this run's output in the place of the old files, or discard it. May raise OSError."""
+        drafts = [draft for feed in self._drafts.values() for draft in feed]
+        self._drafts.clear()
+        with ExitStack() as stack:
+            for draft in drafts:
+                stack.callback(draft.discard)
+            for draft in drafts if replace else ():
+                draft.publish()
+
+    def _protect(self) -> None:
+        settings = self._crawler.settings
+        DRAFTS[self._crawler] = self._drafts
+        storages = settings.getwithbase("FEED_STORAGES")
+        ours = {
+            scheme: FileFeedStorage
+            for scheme in ("", "file")
+            if storages[scheme] and load_object(storages[scheme]) is feedexport.FileFeedStorage
+        }
+        feeds = settings.getdict("FEEDS")
+        for uri, options in feeds.items():
+            scheme = urlparse(str(uri)).scheme
+            scheme = scheme if scheme in storages else "file"  # A drive letter is no scheme.
+            mode = options.get("mode") or settings.get("FEED_MODE")
+            # Remote storages overwrite unless told otherwise, and some whatever they are told.
+            may_overwrite = options.get("overwrite", mode != "append") or scheme == "s3"
+            if may_overwrite and scheme not in (*ours, "stdout"):
+                # Such a storage has no drafts, but it need not hear of a run without items.
+                feeds[uri] = {"store_empty": False} | dict(options)
+        for name, value in {
+            "FEEDS": feeds,
+            "FEED_STORAGES": settings.getdict("FEED_STORAGES") | ours,
+            "FEED_EXPORTERS": EXPORTERS | settings.getdict("FEED_EXPORTERS"),
+        }.items():
+            settings.set(name, value, settings.maxpriority())
 
     def _slot_closed(self, slot: Any) -> None:
         self._written[slot.uri_template] += slot.itemcount

@@ -7,3 +7,7 @@ class TooLarge(Exception):
 
 class NotASitemap(Exception):
     """The bytes are no sitemap, feed or list of URLs."""
+
+
+class CutShort(Exception):
+    """A sitemap stops before its end. The message is a clause: "it ends before </urlset>"."""
