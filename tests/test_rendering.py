@@ -8,12 +8,13 @@ import socket
 import ssl
 import threading
 from base64 import b64encode
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from aiohttp import web
 from loopback import Reply, in_turn, page, plain, redirect
-from running import wait_for
+from running import free_port, wait_for
 
 #: What the pages' scripts have to work with.
 LIBRARY = """
@@ -187,7 +188,7 @@ def test_an_application_on_https(serve, crawl, sockets, certificate):
         "/": Reply(app(script), headers=headers),
         "/module.js": javascript("export const words = 'Secure:'"),
     }
-    done = crawl(serve(routes, certificate=certificate))
+    done = crawl(serve(routes, certificate=certificate), env={"SSL_CERT_FILE": str(certificate)})
     assert texts(done) == {"/": "Secure: true. Hello, __Host-a=1"}
 
 
@@ -323,6 +324,59 @@ def test_limits_of_time_and_size(serve, crawl, held):
     }
     assert "6 s (render_timeout)" in done.skipped["/loops"]["detail"]
     assert "install" not in done.log
+
+
+def test_a_page_whose_data_is_down_is_tried_again_and_then_fails(serve, crawl, held):
+    def loads(url, notice="Something went wrong", how="{}"):
+        checked = "it => it.ok ? it.text() : Promise.reject()"
+        return app(f"fetch('{url}', {how}).then({checked}).then(show, () => show('{notice}'))")
+
+    far = serve({None: Reply(status=503)}, host="127.0.0.2")
+    nobody = f"http://127.0.0.2:{free_port()}/"
+    article = "A sentence of the article. " * 20
+    failing = {
+        "/503": loads("/api/503"),
+        "/429": loads("/api/429", "Etwas ist schiefgelaufen"),
+        "/reset": loads("/api/reset", ""),
+        "/slow": loads("/api/slow", how="{signal: AbortSignal.timeout(100)}"),
+        "/far": loads(f"{far.url}api"),
+        "/reloads": app("location.reload()"),
+    }
+    working = {
+        "/recovers": loads("/api/recovers"),
+        "/insists": app("get('/api/insists').then(() => get('/api/insists')).then(show)"),
+        "/tracked": app(f"show('Short'); get('{far.url}t'); add('script', {{src: '{nobody}'}})"),
+        "/article": app(f"show('{article}'); get('/api/503?count')"),
+    }
+    reloads = [app("location.reload()"), Reply("Prove that you are human", 202)]
+    site = serve(failing | working)
+    site.routes |= {
+        "/": page(*failing, *working),
+        "/reloads": in_turn(*reloads * 2),
+        "/api/429": Reply(status=429),
+        "/api/reset": Reply(reset=True),
+        "/api/slow": held,
+        "/api/recovers": in_turn(Reply(status=502), plain("Data")),
+        "/api/insists": in_turn(Reply(status=502), plain("Data")),
+        None: Reply(status=503),
+        "/robots.txt": None,
+    }
+    done = crawl(site, discover="links", RETRY_TIMES=1)
+    assert done.reasons == dict.fromkeys(failing, "failed")
+    assert [texts(done)[path] for path in working] == ["Data", "Data", "Short", article.strip()]
+    assert f"{site.url}api/503 failed (HTTP 503" in done.skipped["/503"]["detail"]
+    assert "HTTP 202" in done.skipped["/reloads"]["detail"]
+    assert (site.requests["/503"], site.requests["/insists"]) == (2, 1)
+
+
+def test_crawl_delay_holds_on_an_origin_first_met_in_a_frame(serve, crawl):
+    robots = plain("User-agent: *\nCrawl-delay: 1")
+    friend = serve({"/robots.txt": robots, None: page("/a", "/b")}, host="127.0.0.2")
+    site = serve({"/": app(f"add('iframe', {{src: '{friend.url}'}}); show('Drawn')")})
+    crawl(site, allowed_domains="127.0.0.2", discover="links")
+    _robots, _frame, *pages = friend.hits
+    assert sorted(hit.path for hit in pages) == ["/", "/a", "/b"]
+    assert all(later.time - earlier.time >= 1 for earlier, later in pairwise(pages))
 
 
 @pytest.mark.parametrize("victim", [b"--type=renderer", b"--remote-debugging-pipe", b"run-driver"])

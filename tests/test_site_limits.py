@@ -133,7 +133,8 @@ def test_tls_through_a_proxy_with_each_compression(serve, crawl, certificate):
     for name, pack in packers.items():
         body = pack(page(text=name).encode())
         site.routes[f"/{name}"] = Reply(body, headers={"Content-Encoding": name})
-    done = crawl(site, env={"https_proxy": proxy.origin.replace("//", "//me:hush@")})
+    env = {"https_proxy": proxy.origin.replace("//", "//me:hush@")}
+    done = crawl(site, env=env | {"SSL_CERT_FILE": str(certificate)})
     assert [done.pages[f"/{name}"]["text"] for name in packers] == list(packers)
     assert proxy.hits and all(hit.headers["Proxy-Authorization"] for hit in proxy.hits)
     assert not any(hit.headers["Proxy-Authorization"] for hit in site.hits)

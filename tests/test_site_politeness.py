@@ -1,14 +1,25 @@
 """robots.txt, robots directives, and hosts in trouble."""
 
+import gzip
+import random
+import sqlite3
 import time
+from collections import Counter
 from email.utils import formatdate
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from loopback import Reply, in_turn, page, plain, redirect
 from running import free_port, wait_for
+from scrapy.http import Response
+from scrapy.settings import Settings
 
 import urlrules
+from urlrules.crawl import backoff
+from urlrules.crawl.trouble import RetryPolicy
+from urlrules.state import lanes
+from urlrules.state.store import Pace
 
 PATHS = [f"/p/{name}" for name in "abcdefghijklmnopqrst"]
 
@@ -38,10 +49,26 @@ def test_robots_txt_by_the_rfc(serve, crawl):
     assert with_other_name.reasons == {"/": "robots"}
 
 
+def test_robots_txt_is_read_for_the_bots_own_name_and_in_any_encoding(serve, crawl):
+    text = b"User-agent: Mozilla\nDisallow: /a\n\nUser-agent: MyBot/0.9\nDisallow: /\xb2\xe2\n"
+    site = serve({"/robots.txt": plain(text), None: page("/a", "/%B2%E2", "/%CA%D4")})
+    done = crawl(site, discover="links", USER_AGENT="Mozilla/5.0 (compatible; MyBot/1.0)")
+    assert done.reasons == {"/%B2%E2": "robots"}
+
+
 def test_only_the_first_500_kib_of_robots_txt_count(serve, crawl):
     text = "User-agent: *\nDisallow: /a\n" + "# padding\n" * 60_000 + "Disallow: /b\n"
-    site = serve({"/robots.txt": plain(text), None: page("/a", "/b")})
-    assert crawl(site, discover="links").reasons == {"/a": "robots"}
+    huge = text.encode() + b"# more\n" * 2_500_000
+    noisy = text.encode() + random.Random(0).randbytes(2_000_000)
+    files = [
+        plain(text),
+        plain(huge),
+        plain(iter([huge])),
+        *(Reply(gzip.compress(it), headers={"Content-Encoding": "gzip"}) for it in (huge, noisy)),
+    ]
+    sites = [serve({"/robots.txt": file, None: page("/a", "/b")}) for file in files]
+    done = crawl(url=[site.url for site in sites], discover="links")
+    assert done.reasons == {f"{site.url}a": "robots" for site in sites}
 
 
 def test_robots_txt_status(serve, crawl):
@@ -53,16 +80,18 @@ def test_robots_txt_status(serve, crawl):
         "down": Reply(status=503),
         "busy": Reply(status=429, headers={"Retry-After": "3600"}),
         "cut": Reply(reset=True),
+        "challenged": Reply("Prove that you are human", 202),
+        "empty": Reply(status=204),
     }
     sites = {name: serve({"/robots.txt": it, "/": page()}) for name, it in answers.items()}
     nobody = f"http://127.0.0.1:{free_port()}/"
     done = crawl(url=[nobody, *(it.url for it in sites.values())], exclude="login", RETRY_TIMES=2)
     fetched = {name for name, site in sites.items() if site.requests}
-    assert fetched == {"forbidden", "endless", "excluded", "recovers"}
+    assert fetched == {"forbidden", "endless", "excluded", "recovers", "empty"}
     assert "/login" not in sites["excluded"].requests
     assert set(done.reasons.values()) == {"robots"}
     assert "robots.txt could not be read (HTTP 503" in done.skipped[sites["down"].url]["detail"]
-    assert len(done.rows) == 4
+    assert len(done.rows) == 5
 
 
 def test_robots_txt_that_never_answers_is_given_up(serve, crawl):
@@ -103,6 +132,14 @@ def test_delay_and_concurrency(serve, crawl):
     site.hits.clear()
     crawl(site, delay=0.3, max_pages=4)
     assert site.hits[-1].time - site.hits[0].time >= 0.3 * (len(site.hits) - 1) - 0.1
+
+
+def test_autothrottle_never_goes_under_the_delay(serve, crawl):
+    site = serve({None: page(*PATHS[:7])})
+    settings = {"DOWNLOAD_DELAY": 0.4, "AUTOTHROTTLE_ENABLED": True, "AUTOTHROTTLE_START_DELAY": 3}
+    crawl(site, discover="links", **settings)
+    assert len(site.hits) == 9
+    assert min(gaps(hit.time for hit in site.hits)) >= 0.3
 
 
 def test_noindex_and_nofollow(serve, crawl):
@@ -169,6 +206,47 @@ def test_a_host_that_asks_for_a_pause_gets_it_while_others_go_on(serve, crawl, f
     assert len(done.items) == 21 + 61
     assert len(refused) <= (8 if form != "none" else 8 + 4 + 2 + 1 + 1)
     assert any(refused[0] + 0.5 < hit.time < refused[0] + 2 for hit in calm.hits)
+
+
+@pytest.mark.parametrize("retry_after", [None, "1"])
+def test_urls_that_are_always_throttled_end_in_about_two_minutes(monkeypatch, caplog, retry_after):
+    """The real host queues and back-off, on a clock that jumps over each wait."""
+    now = [0.0]
+    clock = SimpleNamespace(time=lambda: now[0], monotonic=lambda: now[0])
+    for module in backoff, lanes:
+        monkeypatch.setattr(module, "time", clock)
+    db = sqlite3.connect(":memory:")
+    for statement in lanes.QUEUE_SCHEMA:
+        db.execute(statement)
+    queue, pace = lanes.Lanes(db), Pace(8, 0)
+    store = SimpleNamespace(pace=lambda host, limit, pause: queue.pace(host, limit, None, pause))
+    policy = RetryPolicy(Settings({"RETRY_TIMES": 4}))
+    hosts = backoff.Backoff(store, pace, policy, None, 600)
+    headers = {"Retry-After": retry_after} if retry_after else {}
+    trouble = policy.of_response(Response("http://127.0.0.1/", 429, headers))
+    queue.push([("host", 1, str(number), 0) for number in range(40)])
+    tries, failed = Counter(), 0
+    while failed < 40:
+        claims, sleep = queue.claim(8, pace)
+        now[0] += 0.001 if claims else sleep
+        for claim in claims:
+            queue.ack(claim)
+            if (wait := hosts.failed(claim, trouble, tries[claim.key])) is None:
+                failed += 1
+            else:
+                queue.push([("host", 1, claim.key, wait)])
+            tries[claim.key] += 1
+    assert 90 < now[0] < 170
+    assert min(tries.values()) >= 4
+    assert caplog.text.count("again for about two minutes") == 1
+
+
+def test_a_host_that_only_throttles_is_announced_and_given_up(serve, crawl):
+    site = serve({"/": page(*PATHS), **dict.fromkeys(PATHS, Reply(status=429))})
+    done = crawl(site, discover="links", max_wait=11)
+    assert done.reasons == dict.fromkeys(PATHS, "failed")
+    assert "has answered only HTTP 429 Too Many Requests for 1" in done.log
+    assert "was given up" in done.log
 
 
 def test_errors_that_clear_up_slow_the_crawl_for_a_while_and_cost_no_page(serve, crawl):

@@ -50,7 +50,7 @@ def test_a_site_with_a_long_header_throughout_is_asked_once_a_page(serve, crawl,
         "/film": Reply(bytes(100_000), headers=headers, type="video/mp4"),
     }
     site = serve(routes, certificate=certificate if tls else None)
-    done = crawl(site, RETRY_TIMES=0)
+    done = crawl(site, RETRY_TIMES=0, env={"SSL_CERT_FILE": str(certificate)})
     assert (len(done.pages), done.reasons) == (21, {"/film": "content-type"})
     assert set(site.requests.values()) == {1}
 
@@ -70,7 +70,7 @@ def refusing_its_first_handshake(site):
 
 def test_a_failed_handshake_is_tried_with_the_stock_handler(serve, crawl, certificate):
     site = refusing_its_first_handshake(serve({"/": page()}, certificate=certificate))
-    assert set(crawl(site, RETRY_TIMES=0).pages) == {"/"}
+    assert set(crawl(site, RETRY_TIMES=0, env={"SSL_CERT_FILE": str(certificate)}).pages) == {"/"}
 
 
 def test_the_stock_handler_gives_no_password_to_an_unverified_server(serve, crawl, certificate):

@@ -15,12 +15,19 @@ logger = logging.getLogger(__name__)
 #: This many different URLs failing in a row raise the question of whether the host is down.
 _SUSPICIOUS = 8
 _LONG = 10
+#: The host's pause after a 429 that does not say for how long. The URL's own wait grows.
+_SHORT_PAUSE = 0.5
+#: A URL is not tried again once it has been throttled this long, while no other URL was answered.
+_THROTTLED_FOR = 90
 
 
 @dataclass(slots=True)
 class _Host:
     successes: int = 0
     failing: set[str] = field(default_factory=set)
+    #: When each URL was first told to slow down, since the last answer. The earliest comes first.
+    throttled: dict[str, float] = field(default_factory=dict)
+    announced: bool = False
     tolerance: int = _SUSPICIOUS
     #: A URL that answered, to try when nothing else does.
     witness: str | None = None
@@ -28,8 +35,14 @@ class _Host:
     #: Why nothing more is asked of it.
     abandoned: str | None = None
 
+    def recover(self) -> None:
+        self.throttled.clear()
+        self.announced = False
+
 
 class Backoff:
+    """Sets each host's pace by how it answers, and decides when to give it up."""
+
     def __init__(
         self, store: Store, pace: Pace, policy: RetryPolicy, fetcher: Fetcher, max_wait: float
     ) -> None:
@@ -46,7 +59,8 @@ class Backoff:
     def obey_crawl_delay(self, host: str, seconds: float) -> None:
         if seconds > self._hosts[host].crawl_delay:
             self._hosts[host].crawl_delay = seconds
-            self._store.pace(host, limit=1, delay=self.delay(host))
+            # The request for robots.txt counts as the first.
+            self._store.pace(host, limit=1, delay=self.delay(host), pause=self.delay(host))
             logger.log(
                 logging.WARNING if seconds >= _LONG else logging.INFO,
                 f"{host} has 'Crawl-delay: {seconds:g}' in its robots.txt: "
@@ -57,6 +71,7 @@ class Backoff:
         host = self._hosts[claim.host]
         host.witness, host.tolerance = page or host.witness, _SUSPICIOUS
         host.failing.clear()
+        host.recover()
         host.successes += 1
         if host.crawl_delay:
             self._store.pace(claim.host, pause=host.crawl_delay)
@@ -70,9 +85,11 @@ class Backoff:
         host.successes = 0
         host.failing.add(claim.key)
         wait = self._policy.wait(trouble, spent)
-        pause = 0 if trouble.pause is None else trouble.pause or wait or 1
+        pause = 0 if trouble.pause is None else trouble.pause or _SHORT_PAUSE
         if pause > self._max_wait:
             self._abandon(claim.host, f"it asked for a pause of {pause:,.0f} s, over max_wait")
+        elif pause and self._throttled_too_long(claim, trouble):
+            wait = None
         if host.abandoned:
             return None
         if pause >= _LONG:
@@ -104,9 +121,26 @@ class Backoff:
                 return
             await asyncio.sleep(wait)
         host.failing.clear()
-        if not wait:
+        if wait:
+            host.recover()
+        else:
             # It is the pages that are broken, and there may be many more of them.
             host.tolerance *= 2
+
+    def _throttled_too_long(self, claim: Claim, trouble: Trouble) -> bool:
+        """Each such answer pauses the host, so all the retries of many URLs would take hours."""
+        host, now = self._hosts[claim.host], time.monotonic()
+        since = host.throttled.setdefault(claim.key, now)
+        lasted = now - next(iter(host.throttled.values()))
+        if lasted > self._max_wait:
+            self._abandon(claim.host, f"it answered only {trouble.detail} for over max_wait")
+        elif lasted >= _LONG and not host.announced:
+            host.announced = True
+            logger.warning(
+                f"{claim.host} has answered only {trouble.detail} for {lasted:.0f} s: "
+                "slowing down, and trying each URL again for about two minutes."
+            )
+        return now - since >= _THROTTLED_FOR
 
     async def _probe(self, url: str) -> Trouble | None:
         try:
@@ -114,6 +148,8 @@ class Backoff:
         except Exception as error:  # Whatever a handler or a middleware raises, it is no answer.
             trouble = self._policy.of_error(error)
         else:
+            if response.status == 204 and url.endswith("/robots.txt"):
+                return None
             trouble = self._policy.of_response(response)
         return trouble if trouble.cost else None
 

@@ -5,15 +5,18 @@ from typing import Any, NamedTuple
 import can_ada
 from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, Response
 
 from urlrules.crawl.addresses import PRIVATE
 from urlrules.crawl.fetching import METER
 from urlrules.crawl.gate import Kind
 from urlrules.crawl.job import Job
+from urlrules.crawl.trouble import Trouble
 from urlrules.outcome import Ruling
 from urlrules.pages.links import origin_of
 from urlrules.rules.url import hostname
+from urlrules.state.transaction import host_of
 
 _CACHE_BYTES = 64 * 2**20
 #: These describe a connection or an encoding, and the browser and the server share neither.
@@ -25,6 +28,11 @@ _NOT_PASSED_ON = frozenset(
 
 class Unanswered(Exception):
     """A request of the browser's was refused or has failed. The message says why."""
+
+    def __init__(self, why: str, trouble: Trouble | None = None) -> None:
+        super().__init__(why)
+        #: Set if it failed on the network, and was not refused by the crawl.
+        self.trouble = trouble
 
     @classmethod
     def because(cls, ruling: Ruling) -> "Unanswered":
@@ -42,16 +50,18 @@ class Answer(NamedTuple):
     status: int
     headers: list[tuple[str, str]]
     body: bytes
+    #: What a status other than 200 would mean for a page.
+    trouble: Trouble | None = None
 
     @classmethod
-    def of(cls, response: Response) -> "Answer":
+    def of(cls, response: Response, trouble: Trouble | None = None) -> "Answer":
         headers = [
             (name, value.decode(errors="replace"))
             for raw, values in response.headers.items()
             if (name := raw.decode("latin-1").lower()) not in _NOT_PASSED_ON
             for value in values
         ]
-        return cls(response.status, headers, response.body)
+        return cls(response.status, headers, response.body, trouble)
 
 
 def as_sent(url: str) -> str:
@@ -84,7 +94,8 @@ class Network:
         if reusable and key in self._cache:
             return self._cache[key]
         response = await self._download(self.request(ask))
-        answer = Answer.of(response)
+        trouble = None if response.status == 200 else self._job.policy.of_response(response)
+        answer = Answer.of(response, trouble)
         if reusable and _may_be_kept(response) and key not in self._cache:
             self._cache[key] = answer
             self._cached_bytes += len(answer.body)
@@ -145,6 +156,8 @@ class Network:
             return Ruling("removed")
         name = origin_of(url)
         origin = job.origins.get(name) or await job.origins.load(name, for_sitemaps=False)
+        if job.origins.obeys and origin.robots.delay:
+            job.backoff.obey_crawl_delay(host_of(url), origin.robots.delay)
         return job.origins.refusal(origin, url)
 
     async def _download(self, request: Request) -> Response:
@@ -161,7 +174,9 @@ class Network:
             ):
                 request = result
         except Exception as error:  # Whatever a handler or a middleware raises, it has failed.
-            raise Unanswered(job.policy.of_error(error).detail) from error
+            trouble = job.policy.of_error(error)
+            refused = isinstance(error, IgnoreRequest)
+            raise Unanswered(trouble.detail, None if refused else trouble) from error
         if cut := request.meta[METER].cut:
             raise Unanswered.because(cut)
         if not await job.origins.accepts(request, result):

@@ -22,7 +22,8 @@ from urlrules.crawl.browser_settling import WATCH, Activity, is_empty, settled_h
 from urlrules.crawl.browser_sockets import SocketRelay
 from urlrules.crawl.filetypes import media_type_of
 from urlrules.crawl.job import Job
-from urlrules.crawl.rendering import Crashed, Rendered
+from urlrules.crawl.rendering import Crashed, FailedRequests, Rendered
+from urlrules.crawl.trouble import Trouble
 from urlrules.pages.errors import TooLarge
 from urlrules.pages.links import origin_of
 from urlrules.rules import normalize
@@ -62,6 +63,7 @@ class Tab:
         self._loads = 0
         #: The first script or data that the page asked for in vain.
         self._missed: str | None = None
+        self._failed = FailedRequests(url)
 
     async def open(self, download: Coroutine[Any, Any, Any]) -> Page:
         """Run the handler's download, which calls `prepare` and `read`, until there is a page."""
@@ -123,6 +125,8 @@ class Tab:
                     raise
         if not page.url.startswith(("http://", "https://")):
             return self._problem(f"Its scripts left it for {page.url[:100]}.")
+        if failure := self._failed.failure(html):
+            return Rendered(self.url, problem=failure.detail, failure=failure)
         if self._missed and is_empty(html):
             return self._problem(f"It stayed empty without {self._missed}.")
         return Rendered(as_sent(page.url), html)
@@ -175,13 +179,17 @@ class Tab:
             return await self._navigate(ask)
         try:
             await self._network.check(ask.url, is_frame=is_document)
+            if kind in _VITAL:
+                self._failed.begin(ask.url, ask.body)
             async with self._connections[origin_of(ask.url)]:
                 answer = await self._network.fetch(ask, reusable=kind in _REUSABLE)
         except Unanswered as error:
-            self._miss(ask, kind, str(error))
+            self._miss(ask, kind, str(error), error.trouble)
             return None
         if answer.status >= 400:
-            self._miss(ask, kind, f"HTTP {answer.status}")
+            self._miss(ask, kind, f"HTTP {answer.status}", answer.trouble)
+        else:
+            self._failed.end(ask.url, ask.body, None)
         return answer
 
     async def _navigate(self, ask: Ask) -> Answer | None:
@@ -198,18 +206,21 @@ class Tab:
             return _as_document(self._response)
         try:
             answer = await self._network.fetch(ask)
-            if answer.status < 400:
+            why, trouble = f"HTTP {answer.status}", answer.trouble
+            if answer.status < 400 and not (trouble and trouble.may_pass):
                 return answer
-            why = f"HTTP {answer.status}"
         except Unanswered as error:
-            why = str(error)
-        self._end(self._problem(f"The browser could not load it ({why})."))
+            why, trouble = str(error), error.trouble
+        problem = f"The browser could not load it ({why})."
+        failure = trouble if trouble and trouble.may_pass else None
+        self._end(Rendered(self.url, problem=problem, failure=failure))
         return None
 
-    def _miss(self, ask: Ask, kind: str, why: str) -> None:
+    def _miss(self, ask: Ask, kind: str, why: str, trouble: Trouble | None) -> None:
         logger.debug(f"Rendering {self.url} without {ask.url} ({why})")
         if kind in _VITAL:
             self._missed = self._missed or f"{ask.url} ({why})"
+            self._failed.end(ask.url, ask.body, trouble)
 
     def _problem(self, problem: str) -> Rendered:
         return Rendered(self.url, problem=problem)

@@ -40,6 +40,13 @@ class Meter:
     limit: int
     received: int = 0
     cut: Ruling | None = None
+    #: The beginning of a body that is too large is still of use.
+    keeps_start: bool = False
+
+    def too_large(self, size: int) -> Ruling | None:
+        if not size > self.limit > 0:
+            return None
+        return Ruling("too-large", None, f"It is over {self.limit:,} bytes (DOWNLOAD_MAXSIZE).")
 
 
 METER = "urlrules_meter"
@@ -106,5 +113,7 @@ class Fetcher:
         )
 
     async def download(self, url: str, limit: int, meta: dict[str, Any]) -> Response:
-        """Fetch something outside the queue."""
-        return await self._crawler.engine.download_async(self.request(url, limit, meta))
+        """Fetch something outside the queue. A body past the limit is cut off, and kept."""
+        request = self.request(url, limit, meta)
+        request.meta[METER].keeps_start = True
+        return await self._crawler.engine.download_async(request)

@@ -43,13 +43,16 @@ class TolerantHandler(AiohttpDownloadHandler):
                     raise
         self._stock = self._stock or HTTP11DownloadHandler.from_crawler(self.crawler)
         try:
-            return await self._stock.download_request(request)
+            response = await self._stock.download_request(request)
         except (DownloadFailedError, ResponseDataLossError) as error:
             # Each takes some things that the other does not, so a retry starts with aiohttp.
             self._odd_hosts.discard(host)
             if objection:
                 raise DownloadFailedError(objection) from error
             raise
+        if "dataloss" in response.flags:
+            self._odd_hosts.discard(host)
+        return response
 
     async def close(self) -> None:
         await super().close()

@@ -10,7 +10,7 @@ from scrapy.http import Headers, Response
 from scrapy.settings import BaseSettings
 
 from urlrules.crawl.checkpoint import CHECKPOINTS, START, Checkpoint
-from urlrules.crawl.fetching import METER, Meter
+from urlrules.crawl.fetching import METER
 from urlrules.crawl.filetypes import media_type_of
 from urlrules.crawl.guest import Guest
 from urlrules.crawl.refusing import refusing_bad_input
@@ -86,24 +86,20 @@ class UrlRulesDownloaderMiddleware:
         media_type = media_type_of(headers.get(b"Content-Type"))
         cut = self._checkpoint.refusal_of_type(request, media_type)
         if meter := request.meta.get(METER):
-            request.meta["download_maxsize"] = meter.limit  # bounds decompression
+            request.meta["download_maxsize"] = meter.limit  # for a project's own decompression
             meter.received = 0
-            meter.cut = cut = cut or _too_large(meter, body_length)
+            if isinstance(body_length, int) and not meter.keeps_start:
+                cut = cut or meter.too_large(body_length)
+            meter.cut = cut
         if cut:
             _cut_off(request)
 
     def bytes_received(self, data: bytes, request: Request) -> None:
         if meter := request.meta.get(METER):
             meter.received += len(data)
-            meter.cut = _too_large(meter, meter.received)
+            meter.cut = meter.too_large(meter.received)
             if meter.cut:
                 _cut_off(request)
-
-
-def _too_large(meter: Meter, size: Any) -> Ruling | None:
-    if isinstance(size, int) and size > meter.limit > 0:
-        return Ruling("too-large", None, f"It is over {meter.limit:,} bytes (DOWNLOAD_MAXSIZE).")
-    return None
 
 
 def _cut_off(request: Request) -> None:

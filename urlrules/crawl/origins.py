@@ -27,12 +27,16 @@ _ASK_AGAIN = 600
 
 
 class Origin(NamedTuple):
+    """What is known of one scheme, host and port."""
+
     robots: Robots
     #: Why nothing at all is fetched from it.
     bar: Ruling | None = None
 
 
 class Origins:
+    """Checks each origin's address and reads its robots.txt, once."""
+
     def __init__(
         self,
         settings: BaseSettings,

@@ -1,15 +1,14 @@
-"""robots.txt, as RFC 9309 has it."""
+"""Fetching robots.txt and keeping a copy, as RFC 9309 has it."""
 
 import asyncio
 import re
 import time
 from collections.abc import Awaitable, Callable
-from math import isfinite
 
 import msgspec
-from protego import Protego
 
 from urlrules.crawl.fetching import Fetcher, redirect_target
+from urlrules.crawl.robots_rules import RobotsRules
 from urlrules.crawl.trouble import RetryPolicy, Trouble
 from urlrules.pages.links import resolve
 from urlrules.state.store import Store
@@ -19,34 +18,26 @@ SIZE_LIMIT = 500 * 1024
 _PATIENCE = 20
 _MAX_REDIRECTS = 5
 #: A larger file is cut off, and its beginning is read.
-_DOWNLOAD_LIMIT = 16 * 2**20
+_DOWNLOAD_LIMIT = 2 * SIZE_LIMIT
 #: A copy is used this long from the store, then as long from memory: a day at most.
 _VALID_FOR = 12 * 3600
 #: A worker also takes a copy that another made this long before it began.
 _SHARED_FOR = 600
-#: A group that names a version, as copied from a server's log, holds for every version.
-_VERSIONED = re.compile(r"(user-agent *+: *+urlrules)/\S*", re.IGNORECASE)
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
-class Robots:
-    """What one origin's robots.txt says to this crawler."""
+class Robots(RobotsRules):
+    """What one origin's robots.txt says to this crawler, and until when that holds."""
 
     def __init__(self, origin: str, text: str, agent: str) -> None:
-        self._parsed = Protego.parse(_VERSIONED.sub(r"\1", text)) if text else None
-        self._agent = agent
+        super().__init__(text, agent)
+        self.sitemaps = [resolve(f"{origin}/robots.txt", url) for url in self.sitemaps]
         self.expires = time.monotonic() + _VALID_FOR
-        self.sitemaps: list[str] = []
-        self.delay = 0.0
-        if self._parsed:
-            self.sitemaps = [resolve(f"{origin}/robots.txt", url) for url in self._parsed.sitemaps]
-            delay = self._parsed.crawl_delay(agent) or 0
-            self.delay = delay if isfinite(delay) and delay > 0 else 0
-
-    def allows(self, url: str) -> bool:
-        return self._parsed is None or self._parsed.can_fetch(url, self._agent)
 
 
 class RobotsReader:
+    """Downloads robots.txt files, and shares them with other workers through the store."""
+
     def __init__(
         self,
         fetcher: Fetcher,
@@ -91,15 +82,20 @@ class RobotsReader:
                 response = await self._fetcher.download(url, _DOWNLOAD_LIMIT, meta)
             except Exception as error:  # Whatever a handler or a middleware raises, it is unread.
                 return self._policy.of_error(error)
-            if response.status >= 500 or response.status == 429:
+            if response.status >= 500 or response.status in (202, 206, 429):
                 return self._policy.of_response(response)
             if 200 <= response.status < 300:
-                body = response.body
-                if len(body) > SIZE_LIMIT:
-                    body = body[: max(body.rfind(end, 0, SIZE_LIMIT) for end in (b"\n", b"\r")) + 1]
-                return body.decode("utf-8-sig", "replace")
+                return _text(response.body)
             target = redirect_target(response, url)
             if target is None or not await self._may_follow(target):
                 break
             url = target
         return ""
+
+
+def _text(body: bytes) -> str:
+    """The whole lines within the limit. Bytes of another encoding become a URL's escapes."""
+    if len(body) > SIZE_LIMIT:
+        body = body[: max(body.rfind(end, 0, SIZE_LIMIT) for end in (b"\n", b"\r")) + 1]
+    text = body.decode("utf-8-sig", "surrogateescape")
+    return _NOT_UTF8.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)

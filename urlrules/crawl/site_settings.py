@@ -3,10 +3,12 @@
 from typing import Any
 
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
 
 from urlrules import __version__
+from urlrules.crawl.compression import CompressionMiddleware, DataLossMiddleware
 from urlrules.crawl.economies import LazyCookiesMiddleware
 from urlrules.crawl.middlewares import add_middlewares
 from urlrules.options.definition import Options
@@ -19,6 +21,8 @@ _DEFAULTS = {
     "CONCURRENT_REQUESTS": 256,
     "DOWNLOAD_MAXSIZE": 32 * 2**20,
     "DOWNLOAD_TIMEOUT": 30,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "COMPRESSION_MAX_ENCODINGS": 4,
     "RESPONSE_MAX_ACTIVE_SIZE": 64 * 2**20,
     "RETRY_TIMES": 4,
     "FEED_EXPORT_ENCODING": "utf-8",
@@ -56,6 +60,7 @@ def configure(settings: BaseSettings) -> None:
     if CookiesMiddleware not in map(load_object, settings.getdict("DOWNLOADER_MIDDLEWARES")):
         for middleware, place in (CookiesMiddleware, None), (LazyCookiesMiddleware, 700):
             settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, place)
+    _replace_compression(settings)
     # Scrapy's spider middlewares act on requests that callbacks yield, and ``site`` yields none.
     for path in settings.getdict("SPIDER_MIDDLEWARES_BASE"):
         settings.setdefault_in_component_priority_dict(
@@ -63,6 +68,16 @@ def configure(settings: BaseSettings) -> None:
         )
     add_middlewares(settings)
     settings.set("FEED_EXPORTERS", _EXPORTERS | settings.getdict("FEED_EXPORTERS"), _ALWAYS)
+
+
+def _replace_compression(settings: BaseSettings) -> None:
+    """Take the place of Scrapy's middleware, wherever the project has put that or turned it off."""
+    listed = settings.getdict("DOWNLOADER_MIDDLEWARES").items()
+    place = next((at for it, at in listed if load_object(it) is HttpCompressionMiddleware), 590)
+    name = "DOWNLOADER_MIDDLEWARES"
+    settings.set_in_component_priority_dict(name, HttpCompressionMiddleware, None)
+    settings.setdefault_in_component_priority_dict(name, CompressionMiddleware, place)
+    settings.setdefault_in_component_priority_dict(name, DataLossMiddleware, 950)
 
 
 def inherited(settings: BaseSettings) -> dict[str, list[Any]]:
@@ -81,7 +96,11 @@ def take_over_pace(settings: BaseSettings, options: Options) -> Pace:
     """The store paces the hosts, across all workers, so Scrapy's downloader must not as well."""
     pace = Pace(options.concurrency or 8, options.delay or 0)
     settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", pace.limit, _ALWAYS)
-    settings.set("DOWNLOAD_DELAY", 0, _ALWAYS)
+    # These two hold requests back in the downloader, which must not then let them go in a burst.
+    queues = settings.getbool("AUTOTHROTTLE_ENABLED") or settings.getdict("DOWNLOAD_SLOTS")
+    settings.set("DOWNLOAD_DELAY", pace.delay if queues else 0, _ALWAYS)
+    if pace.delay:
+        settings.set("DOWNLOAD_DELAY_JITTER", 0, _ALWAYS)
     if 0 < settings.getint("CONCURRENT_REQUESTS") < pace.limit:
         settings.set("CONCURRENT_REQUESTS", pace.limit, "spider")
     return pace

@@ -1,20 +1,25 @@
 """Why a request gave no page, and whether to try it again."""
 
 import re
+import ssl
 import time
 from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
 from typing import NamedTuple
 
+from OpenSSL import SSL
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from service_identity import CertificateError, VerificationError
 
 from urlrules.options.sources import without_user_info
 
 
 class Trouble(NamedTuple):
+    """One failed attempt at a request."""
+
     detail: str
     status: int = 0
     #: How much of the allowance of retries it uses up; 0 for a failure that will not pass.
@@ -22,8 +27,28 @@ class Trouble(NamedTuple):
     #: The seconds for which the host asked to be left alone, 0 if it did not say how long.
     pause: float | None = None
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether it tells of the server's or the network's state, and not of the URL."""
+        return bool(self.cost) or not 0 < self.status < 500
+
 
 _THROTTLED, _ERROR, _TIMEOUT = 1, 2, 4
+#: Statuses of success that do not bring the page.
+_NO_PAGE = {
+    202: "the server put off its answer, as a challenge to bots does",
+    204: "the server sent no page",
+    205: "the server sent no page",
+    206: "the server sent a part of the page, though the whole was asked for",
+}
+_CERTIFICATE_REMEDIES = (
+    "to trust a private authority, set the environment variable SSL_CERT_FILE to its certificate; "
+    "to crawl without the check, set DOWNLOAD_VERIFY_CERTIFICATES=False"
+)
+
+
+#: A request that was still open when its answer was needed.
+NO_ANSWER = Trouble("no answer in time", cost=_TIMEOUT)
 
 
 class RetryPolicy:
@@ -39,12 +64,16 @@ class RetryPolicy:
         status = response.status
         phrase = next((known.phrase for known in HTTPStatus if known == status), "")
         detail = f"HTTP {status} {phrase}".strip()
+        if status in _NO_PAGE:
+            return Trouble(f"{detail}: {_NO_PAGE[status]}", status, _ERROR)
         pause = _retry_after(response) if status in (429, 503) else None
         if pause is not None or status == 429:
             return Trouble(detail, status, _THROTTLED, pause or 0)
         return Trouble(detail, status, _ERROR if status in self._statuses else 0)
 
     def of_error(self, error: BaseException) -> Trouble:
+        if fault := _certificate_fault(error):
+            return Trouble(f"TLS certificate refused ({fault}): {_CERTIFICATE_REMEDIES}")
         said = re.sub(r" ssl:<[^>]*>", "", str(error))  # aiohttp prints its TLS context.
         detail = without_user_info(f"{type(error).__name__}: {said}".rstrip(":. "))
         if isinstance(error, DownloadTimeoutError):
@@ -56,6 +85,22 @@ class RetryPolicy:
         if not trouble.cost or spent >= self._allowance:
             return None
         return max(trouble.pause or 0, min(60, 0.5 * 2.0 ** min(spent // trouble.cost, 8)))
+
+
+def _certificate_fault(error: BaseException) -> str | None:
+    """What is wrong with the server's certificate, if that is what lies behind an error."""
+    # Twisted gathers its causes in a list, where others chain them.
+    causes = [error.__cause__, *(reason.value for reason in getattr(error, "reasons", ()))]
+    if fault := next(filter(None, map(_certificate_fault, filter(None, causes))), None):
+        return fault
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return str(getattr(error, "verify_message", error)).rstrip(".")
+    if isinstance(error, VerificationError | CertificateError):
+        return "it is not valid for this host name"
+    # pyOpenSSL has one class for all errors, and passes on no more than OpenSSL's reason.
+    if isinstance(error, SSL.Error) and "certificate verify failed" in str(error):
+        return "it is self-signed, from an unknown authority or out of date"
+    return None
 
 
 def _retry_after(response: Response) -> float | None:
