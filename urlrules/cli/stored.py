@@ -1,19 +1,22 @@
 """The commands that work from a stored crawl alone."""
 
 import sys
-from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import click
 
+from urlrules.crawl.appending import open_to_append
 from urlrules.errors import InputError
 from urlrules.item import Items
 from urlrules.options.definition import RULE_LISTS
 from urlrules.options.paths import check_writable
 from urlrules.options.typed_urls import parse_typed
 from urlrules.report.explain import Facts, explain
+from urlrules.report.files import is_stream, replacing_bytes
 from urlrules.rules import Rules
 from urlrules.state import rounds, views
 from urlrules.state.identity import ParamStripper
@@ -26,26 +29,21 @@ _UNFINISHED = "The crawl is not finished."
 def run_export(state: str, append: str | None, overwrite: str | None, changes_only: bool) -> None:
     from scrapy.exporters import JsonItemExporter
 
-    from urlrules.crawl.exporters import PageLinesExporter, TextCsvExporter
+    from urlrules.crawl.exporters import EXPORTERS, JSON_LINES
 
-    formats = dict.fromkeys((".jsonl", ".jl", ".jsonlines"), PageLinesExporter) | {
-        ".csv": TextCsvExporter,
-        ".json": JsonItemExporter,
-    }
+    formats: dict[str, Any] = EXPORTERS | {"json": JsonItemExporter}
     name = append or overwrite
-    suffix = Path(name).suffix.lower() if name else ".jsonl"
+    suffix = Path(name).suffix.lower()[1:] if name else "jsonl"
     if append and overwrite:
         raise InputError("give -o or -O, not both.")
-    if suffix not in formats or (append and formats[suffix] is not PageLinesExporter):
-        raise InputError(f"output: {name!r} must end in .jsonl, or with -O in .json or .csv.")
+    if suffix not in formats or (append and suffix not in JSON_LINES):
+        raise InputError(f"output: {name!r} must end in .jsonl, or with -O in .json, .csv or .xml.")
     with ExitStack() as stack:
         store = stack.enter_context(closing(open_store(state, create=False)))
         crawl = rounds.stored_crawl(store)
-        file = sys.stdout.buffer
-        if name:
-            path = check_writable("output", name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            file = stack.enter_context(path.open("ab" if append else "wb"))
+        file = (
+            stack.enter_context(_output(name, append=bool(append))) if name else sys.stdout.buffer
+        )
         exporter, items = formats[suffix](file, encoding="utf-8"), Items(crawl.plan)
         exporter.start_exporting()
         for entry, page in views.pages(store, changes_only=changes_only):
@@ -53,6 +51,20 @@ def run_export(state: str, append: str | None, overwrite: str | None, changes_on
         exporter.finish_exporting()
     if not crawl.finished:
         click.echo(_UNFINISHED, err=True)
+
+
+@contextmanager
+def _output(name: str, *, append: bool) -> Iterator[BinaryIO]:
+    path = check_writable("output", name)
+    appends = append and not is_stream(path)
+    try:
+        with open_to_append(path, is_csv=False) if appends else replacing_bytes(path) as file:
+            yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise click.ClickException(f"output: {name!r} could not be written: {cause}.") from None
 
 
 def run_report(state: str, report: str, skipped: str | None) -> None:

@@ -9,6 +9,7 @@ from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExpo
 from urlrules.item import PageItem
 from urlrules.report.cells import as_text
 
+JSON_LINES = ("jsonlines", "jsonl", "jl")
 #: XML 1.0 has no way to write these characters, not even as references.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -63,5 +64,5 @@ class PageLinesExporter(JsonLinesItemExporter):
 EXPORTERS: dict[str, Any] = {
     "csv": TextCsvExporter,
     "xml": WellFormedXmlExporter,
-    **dict.fromkeys(("jsonlines", "jsonl", "jl"), PageLinesExporter),
+    **dict.fromkeys(JSON_LINES, PageLinesExporter),
 }

@@ -83,7 +83,7 @@ class Draft:
 def replacing_bytes(path: Path, tag: str = "") -> Iterator[BinaryIO]:
     """Open a file that takes the place of ``path`` when the block ends without error."""
     if is_stream(path):
-        with path.open("wb") as file:
+        with path.open("ab") as file:
             yield file
         return
     draft = Draft(path, tag)
