@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 
-from urlrules.pages.errors import TooLarge
+from urlrules.pages.errors import CutShort, TooLarge
 
 CHUNK = 64 * 1024
 MAX_LAYERS = 4
@@ -14,7 +14,10 @@ _FEED = 4096  # zlib copies unread input at the end of each member, so it gets l
 
 
 def inflate(body: bytes, limit: int) -> Iterator[bytes]:
-    """Yield the content in chunks. Raise TooLarge once `limit` bytes are out and more follow."""
+    """Yield the content in chunks. Raise TooLarge once `limit` bytes are out and more follow.
+
+    Gzip that is cut or damaged raises CutShort, after what could be inflated.
+    """
     chunks = _slices(body, CHUNK)
     for _ in range(MAX_LAYERS + 1):
         head = b""
@@ -42,17 +45,22 @@ def _limited(chunks: Iterator[bytes], limit: int) -> Iterator[bytes]:
 
 
 def _gunzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Inflate one gzip member after another, as far as the data is whole."""
-    member = zlib.decompressobj(wbits=31)
+    """Inflate one gzip member after another, and ignore anything else that follows them."""
+    member, start = zlib.decompressobj(wbits=31), b""
     for data in chain.from_iterable(_slices(chunk, _FEED) for chunk in chunks):
         inflated = b""
         while data or inflated:
+            start += data[: len(_GZIP) - len(start)]
+            if not _GZIP.startswith(start):
+                return
             try:
                 inflated = member.decompress(data, CHUNK)
             except zlib.error:
-                return
+                raise CutShort("its gzip data is damaged") from None
             yield inflated
             if member.eof:
-                data, member = member.unused_data, zlib.decompressobj(wbits=31)
+                data, member, start = member.unused_data, zlib.decompressobj(wbits=31), b""
             else:
                 data = member.unconsumed_tail
+    if start:
+        raise CutShort("its gzip data stops before the end")

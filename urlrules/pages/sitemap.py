@@ -8,14 +8,30 @@ import codecs
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple
+from typing import AnyStr, NamedTuple
 
-from urlrules.pages.errors import NotASitemap, TooLarge
+from w3lib.encoding import read_bom, resolve_encoding
+
+from urlrules.pages.errors import CutShort, NotASitemap, TooLarge
 from urlrules.pages.inflate import CHUNK, inflate
 
-__all__ = ["Listing", "NotASitemap", "TooLarge", "read_sitemap"]
+__all__ = ["CutShort", "Listing", "NotASitemap", "TooLarge", "read_sitemap"]
 
+#: How far from the start the declaration is looked for, and from the end the last tag.
+_NEAR = 1024
+_MAX_ALTERNATES = 100_000
+_UNMARKED = {"<?".encode(name): name for name in ("utf-16-le", "utf-16-be")}
+_DECLARATION = re.compile(rb"""\s*+<\?xml\s[^<>]{0,200}?encoding\s*+=\s*+["']([\w.:-]{1,40})""")
+_PROLOG = re.compile(r"(?:<\?[^<>]*+>\s*+)*+\s*+(?:<[^<>]*+)?")
+_ROOTS = r"(?:[\w.-]{1,40}+:)?(?:urlset|sitemapindex|rss|rdf|feed)"
+# The group holds a tag that ends the file's entries, and is empty for one that leads to more.
+_OPEN_OR_CLOSED = re.compile(
+    rf"<(?:(/{_ROOTS}\s*+>|{_ROOTS}(?:\s[^<>]*+(?<=/)|/)>)"
+    rf"|(?:{_ROOTS}|(?:[\w.-]{{1,40}}+:)?(?:url|loc|sitemap|item|entry))[\s>])",
+    re.IGNORECASE,
+)
 _PREFIX = r"(?:([\w.-]{1,40}+):)?"
 _ROOT = re.compile(rf"<{_PREFIX}(urlset|sitemapindex|rss|rdf|feed|html)(?=[\s/>])", re.IGNORECASE)
 _URL_LINE = re.compile(r"^[ \t]*+((?:https?:/)?/[^\s<>][^\t\n<>]*+)(?=[\t\n])", re.I | re.M)
@@ -23,12 +39,12 @@ _FULL_URL_LINE = re.compile(r"^[ \t]*+https?://", re.IGNORECASE | re.MULTILINE)
 _HIDING = re.compile(r"<!--|<!\[CDATA\[")
 _REFERENCE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6}));")
 _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
-_ATTRIBUTE = re.compile(r"""\s(href|rel)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.I)
+_ATTRIBUTE = re.compile(r"""\s(href|rel|hreflang)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.I)
 # The first form is the usual start of an entry, taken in one step for speed.
 _SITEMAP_TAG = re.compile(
     r"<(?:url>\s*+<loc>([^<]++)</loc>\s*+(?:<lastmod>([^<]*+)</lastmod>)?"
     r"(?:\s*+<changefreq>[^<]*+</changefreq>)?(?:\s*+<priority>[^<]*+</priority>)?(?:\s*+</url>)?"
-    rf"|{_PREFIX}(?i:(url|loc|lastmod|sitemap|/?image|/?video))(?:\s[^<>]*+)?>([^<]*+))"
+    rf"|{_PREFIX}(?i:(url|loc|lastmod|sitemap|/?image|/?video|link))(\s[^<>]*+)?>([^<]*+))"
 )
 _FEED_TAG = re.compile(
     rf"<(/?){_PREFIX}(item|entry|source|link|guid|updated|published|pubdate|date)"
@@ -46,21 +62,50 @@ class Listing(NamedTuple):
 
 
 def read_sitemap(body: bytes, limit: int) -> Iterator[Listing]:
-    """Yield the entries of a UTF-8 file, which may be gzipped, damaged or cut short.
+    """Yield the entries of a file, which may be gzipped.
 
-    Raises NotASitemap before the first entry, or TooLarge after those in the first `limit` bytes.
+    Raises NotASitemap before the first entry, TooLarge after those in the first `limit` bytes, or
+    CutShort after those that are whole.
     """
-    head, texts = _peek(codecs.iterdecode(inflate(body, limit), "utf-8", "replace"))
-    root = _ROOT.search("".join(_plain(iter([head]))))
+    head, texts = _peek(_decoded(inflate(body, limit)))
+    plain_head = "".join(_plain(iter([head])))
+    root = _ROOT.search(plain_head)
     kind = root[2].lower() if root else None
-    if kind in ("urlset", "sitemapindex"):
-        yield from _read_urlset(_cut(_plain(texts), "<"), kind == "sitemapindex")
-    elif kind in ("rss", "rdf", "feed"):
-        yield from _read_feed(_cut(_plain(texts), "<"))
+    if root and kind != "html":
+        pieces = _cut(_to_the_end(_plain(texts), root), "<")
+        if kind in ("urlset", "sitemapindex"):
+            yield from _read_urlset(pieces, kind == "sitemapindex")
+        else:
+            yield from _read_feed(pieces)
     elif not kind and not head.startswith("<") and _FULL_URL_LINE.search(head):
         yield from _read_list(texts)
+    elif len(head) < CHUNK and _PROLOG.fullmatch(plain_head):
+        raise CutShort("it ends before its first element" if head else "it is empty")
     else:
         raise NotASitemap("it is an HTML page" if kind else "it is no sitemap, feed or URL list")
+
+
+def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
+    head = b""
+    try:
+        while len(head) < _NEAR and (chunk := next(chunks, None)) is not None:
+            head += chunk
+    except (TooLarge, CutShort) as error:
+        chunks = _raising(b"", error)
+    return codecs.iterdecode(chain([head], chunks), _encoding(head), "replace")
+
+
+def _encoding(head: bytes) -> str:
+    """What the byte order mark says, or else the XML declaration, or else UTF-8."""
+    if marked := read_bom(head)[0] or _UNMARKED.get(head[:4]):
+        return marked
+    declaration = _DECLARATION.match(head)
+    if declaration and (declared := resolve_encoding(declaration[1].decode())):
+        # Generators declare UTF-16 and then save as UTF-8, in which the declaration was just read.
+        with suppress(LookupError, UnicodeError):
+            if declaration[0].decode(declared, "replace") == declaration[0].decode("latin-1"):
+                return declared
+    return "utf-8"
 
 
 def _peek(texts: Iterator[str]) -> tuple[str, Iterator[str]]:
@@ -69,16 +114,34 @@ def _peek(texts: Iterator[str]) -> tuple[str, Iterator[str]]:
     try:
         while len(head) < CHUNK and (text := next(texts, None)) is not None:
             head = (head + text).lstrip(" \t\r\n\0\ufeff")
-    except TooLarge as error:
+    except (TooLarge, CutShort) as error:
         if not _ROOT.search(head) and not _FULL_URL_LINE.search(head):
             raise
-        texts = _raising(error)
+        texts = _raising("", error)
     return head, chain([head], texts)
 
 
-def _raising(error: TooLarge) -> Iterator[str]:
-    yield ""
+def _raising(nothing: AnyStr, error: Exception) -> Iterator[AnyStr]:
+    yield nothing
     raise error
+
+
+def _to_the_end(texts: Iterator[str], root: re.Match[str]) -> Iterator[str]:
+    """Pass the XML on, and raise CutShort unless the root is closed after the last entry."""
+    is_closed, tail = False, ""
+    for text in texts:
+        yield text
+        tail += text
+        if len(tail) > CHUNK:
+            is_closed, tail = _is_closed(tail, before=is_closed), tail[-_NEAR:]
+    if not _is_closed(tail, before=is_closed):
+        raise CutShort(f"it ends before </{root[0][1:]}>")
+
+
+def _is_closed(text: str, *, before: bool) -> bool:
+    # Only the last of these tags counts, and it is seldom far from the end.
+    closers = _OPEN_OR_CLOSED.findall(text[-_NEAR:]) or _OPEN_OR_CLOSED.findall(text)
+    return bool(closers[-1]) if closers else before
 
 
 def _plain(texts: Iterator[str]) -> Iterator[str]:
@@ -136,16 +199,29 @@ def _read_list(texts: Iterator[str]) -> Iterator[Listing]:
 
 
 def _read_urlset(pieces: Iterator[str], is_sitemap: bool) -> Iterator[Listing]:
+    """The entries, and then the translations that have no entry, and so no date, of their own."""
+    # Each ``hreflang`` URL, and whether an entry is known to list it too.
+    alternates: dict[str, bool] = {}
+    stop: Exception | None = None
     url, lastmod, own_prefix, in_media = "", None, "", False
     try:
         for piece in pieces:
-            for location, date, prefix, name, text in _SITEMAP_TAG.findall(piece):
+            if len(alternates) > _MAX_ALTERNATES:
+                yield from _unlisted(alternates)
+            for location, date, prefix, name, attributes, text in _SITEMAP_TAG.findall(piece):
                 name = name.lower() or "url"
                 if name in ("url", "sitemap"):
                     if url:
                         yield Listing(url, lastmod, is_sitemap)
+                        if alternates:
+                            alternates[url] = True
                     url, lastmod = _value(location), date.strip() or None
                     own_prefix, in_media, is_sitemap = prefix, False, name == "sitemap"
+                elif name == "link":
+                    given = _attributes(attributes)
+                    is_alternate = given.get("rel", "").lower() == "alternate"
+                    if is_alternate and "hreflang" in given and given.get("href", "").strip():
+                        alternates.setdefault(_value(given["href"]), False)
                 elif prefix and prefix != own_prefix:
                     continue
                 elif name == "lastmod":
@@ -157,12 +233,19 @@ def _read_urlset(pieces: Iterator[str], is_sitemap: bool) -> Iterator[Listing]:
                         yield Listing(url, lastmod, is_sitemap)
                         lastmod = None
                     url = _value(text)
-    except TooLarge:
-        if url:
-            yield Listing(url, lastmod, is_sitemap)
-        raise
+    except (TooLarge, CutShort) as error:
+        stop = error
     if url:
         yield Listing(url, lastmod, is_sitemap)
+        alternates[url] = True
+    yield from _unlisted(alternates)
+    if stop:
+        raise stop
+
+
+def _unlisted(alternates: dict[str, bool]) -> Iterator[Listing]:
+    yield from (Listing(url, None, False) for url, listed in alternates.items() if not listed)
+    alternates.clear()
 
 
 def _read_feed(pieces: Iterator[str]) -> Iterator[Listing]:
@@ -185,8 +268,12 @@ def _read_feed(pieces: Iterator[str]) -> Iterator[Listing]:
     yield from _feed_listing(entry)
 
 
+def _attributes(text: str) -> dict[str, str]:
+    return {key.lower(): one or other for key, one, other in _ATTRIBUTE.findall(text)}
+
+
 def _feed_value(name: str, attributes: str, text: str) -> str:
-    given = {key.lower(): one or other for key, one, other in _ATTRIBUTE.findall(attributes)}
+    given = _attributes(attributes)
     if given.get("rel", "alternate") != "alternate":
         return ""
     value = _value(given.get("href", text))
