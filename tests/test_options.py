@@ -98,6 +98,8 @@ def test_no_message_shows_a_password():
         "a.com/1\na.com/2",
         '\ufeffURL;\r\n"a.com/1";\r\n;\r\n a.com/2 ,,\r\n',
         "sep=;\ra.com/1\ra.com/2",
+        "a.com/1  # the first, of two\n'a.com/2' #last",
+        "<a.com/1>\n,“a.com/2”",
     ],
 )
 def test_url_lists_as_people_save_them(tmp_path, text):
@@ -119,6 +121,35 @@ def test_a_stray_line_in_a_url_list_is_not_taken_for_a_host(tmp_path, line, mess
     (path := tmp_path / "urls.csv").write_text(f"{line}\na.com\n")
     with pytest.raises(InputError, match=message):
         [parse_typed(*found) for found in read_url_file(path)]
+
+
+@pytest.mark.parametrize("url", ["https://a.com", "https://a.com/", "a.com/p", "a.com/p?n=1"])
+@pytest.mark.parametrize(
+    "rest",
+    [",Page A,200", ";Title", ",Title", ",2024-05-01", ', "x"', "\tx", "  x", " - x", " | x"],
+)
+def test_another_column_is_not_glued_to_a_url(tmp_path, url, rest):
+    (path := tmp_path / "urls.csv").write_text(f"a.com\n{url}{rest}\n")
+    with pytest.raises(InputError, match=r"line 2: .*several columns"):
+        list(read_url_file(path))
+
+
+@pytest.mark.parametrize(
+    "text", ["a.com/p Title", "a.com/1,200", "a.com/,home", "a.com/p|x", "a.com/a,x\na.com/b,y"]
+)
+def test_less_plain_columns_in_a_url_list(tmp_path, text):
+    (path := tmp_path / "urls.csv").write_text(text)
+    with pytest.raises(InputError, match="several columns"):
+        list(read_url_file(path))
+
+
+def test_listed_urls_may_hold_separators(tmp_path):
+    bare = ["a,b", "wiki/Paris,_Texas", "p;jsessionid=1", "?ids=1,200", "@52.1,13.4,15z", "p#top"]
+    bare += ["my file.pdf", "my docs/a", "?q=a b", "?f=a|b", "?to=https://b.com/", "7,114,a.html"]
+    quoted = ["p;Title", "a, b", "p,"]
+    lines = [f"a.com/{it}" for it in bare] + [f'"a.com/{it}"' for it in quoted]
+    (path := tmp_path / "urls.txt").write_text("\n".join(lines))
+    assert [url for url, _ in read_url_file(path)] == [f"a.com/{it}" for it in bare + quoted]
 
 
 @pytest.mark.parametrize("host", ["[::1]:8000", "my_host:81", "127.0.0.1", "xn--bcher-kva.example"])

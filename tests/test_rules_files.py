@@ -51,11 +51,84 @@ def test_a_broken_json_array_is_not_taken_for_a_regex():
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", " \t\n\n\xa0 ").rstrip(),
         CLEAN.replace("[include]", "[ INCLUDE ] # kept").replace("index_ex", "Index Ex"),
+        CLEAN.replace("\n", ";\n"),
+        CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("[skip_", "\ufeff[skip-"),
     ],
 )
 def test_a_rules_file_as_people_save_it(saved, content):
     assert read_rules_file(saved(content)) == SECTIONS
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '"/private/"',
+        "'/private/'",
+        "“/private/”",
+        "`/private/`",
+        "/private/;",
+        "/private/ ,,",
+        '"/private/";;',
+        "/private/  # staff, only",
+        '"/private/" #staff',
+        'sep=;\n[exclude];\n;;\n"# ours; all";\n/private/;',
+    ],
+)
+def test_what_a_file_adds_to_a_rule_is_taken_off(saved, line):
+    assert read_rules_file(saved(line), "exclude") == {"exclude": ["/private/"]}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "/private/,note",
+        "/private/;note",
+        "/private\tnote",
+        "/private,old pages",
+        "/private;",
+        "/private/, /drafts/",
+        "/private,/drafts",
+        "/private/ /drafts/",
+        '"/private/, /drafts/"',
+        '"/private/","/drafts/"',
+        '["/private/", "/drafts/"]',
+        '"/private/',
+        "*.pdf,*.zip",
+        "*.pdf;big",
+        "/docs/**,old",
+        r"\.pdf$,big",
+        "?sort=,?page=",
+        "ext:pdf;",
+        "re:private\tnote",
+        "1,/private/",
+        "- /private/",
+        "Disallow: /private/",
+        "pattern,note",
+        "Note;URL pattern",
+    ],
+)
+def test_a_line_with_more_than_a_rule_is_refused(saved, line):
+    with pytest.raises(RuleError, match=r"rules\.txt, line 3.*one rule a line"):
+        read_rules_file(saved(f"[exclude]\n/a/\n{line}\n"))
+
+
+def test_headings_and_columns_that_no_line_gives_away(saved):
+    with pytest.raises(RuleError, match=r"line 1, 'Path'.*heading"):
+        read_rules_file(saved("Path\n/private/"), "exclude")
+    with pytest.raises(RuleError, match=r"every line.*several columns"):
+        read_rules_file(saved("Muster;Notiz\n/private;alt"), "exclude")
+
+
+def test_rules_may_hold_separators(saved):
+    bare = [
+        *("/a,b/", "/a,b", "?tags=a,b", ";jsessionid=", "*;jsessionid=*", "/;v=1", "*,*"),
+        *("/{en,de}/**", r"/\d{1,3}/", "[,;]$", "/my docs/", "text:;", "text:path", "re:a, b#c"),
+        *("link:Hello, world", "link:Issue #4", 'text:"a"'),
+    ]
+    quoted = ["/a/,b", "/a;", "re:a # b", 'link:"a", b']
+    lines = bare + ['"' + rule.replace('"', '""') + '"' for rule in quoted]
+    assert read_rules_file(saved("\n".join(lines)), "exclude") == {"exclude": bare + quoted}
 
 
 def test_from_file(saved):

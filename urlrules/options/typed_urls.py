@@ -9,11 +9,29 @@ import can_ada
 from urlrules.errors import InputError
 from urlrules.options.sources import without_user_info
 from urlrules.rules import read_lines
+from urlrules.rules.columns import ColumnWatch, columns_error, read_cell
 
 _HEADINGS = ("url", "urls", "address", "link", "links", "page", "pages")
 # The parser allows much in a host that no name server does.
 _HOST = re.compile(r"[\w.-]+|\[.*\]")
-_COLUMNS = re.compile(rf'\t|^[^?]*[,; ]\s*"?https?://|^"?(?:{"|".join(_HEADINGS)})"?\s*[,;]', re.I)
+_SEPARATOR = re.compile(r"[\s,;|\"]")
+# A URL may hold a comma, a semicolon or even a space, but not as these do.
+_COLUMNS = re.compile(
+    rf"""
+      \t | \s\s | ^" | [,;]" | \shttps?://
+    | ^(?:{"|".join(_HEADINGS)})\s*[,;]                  # a row of headings
+    | [,;|][^,;|/\s]*+\s | \s[,;|-]\s                    # words after a separator
+    | ;(?![\w.-]++=|jsessionid)                          # a semicolon that opens no parameter
+    | (?-i:,[A-Z][a-z]++)(?:,|$)                         # a title
+    | \D,[1-5]\d\d(?:,|$) | ,\d{{4}}-\d\d-\d\d[^/]*+$    # a status or a date
+    | ^[^?]*?(?:
+          [,;|]https?:// | \| | (?:/|\.html?|\.php|\.pdf)[,\s]
+        | ,[1-5]\d\d$
+        | \s(?![^/]{{0,255}}(?:/|\.[a-z]\w{{1,3}}(?:$|[?\#])))  # a space in no folder or file name
+      )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def parse_typed(typed: str, where: str) -> tuple[str, tuple[str, str] | None]:
@@ -39,17 +57,23 @@ def parse_typed(typed: str, where: str) -> tuple[str, tuple[str, str] | None]:
 
 def read_url_file(path: str) -> Iterator[tuple[str, str]]:
     """Each URL and where it stands. A spreadsheet may have quoted, padded or headed the column."""
+    watch = ColumnWatch()
     for number, line in read_lines(path):
-        where, cell = f"{path}, line {number}", line.strip(",; \t")
-        if len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1]:
-            cell = cell[1:-1].strip()
-        elif _COLUMNS.search(cell):
-            raise InputError(f"{where}: it has several columns. Give one URL a line.")
-        if not cell or cell.lower() in (*_HEADINGS, "sep="):
+        where, cell = f"{path}, line {number}", read_cell(line.lstrip(",; \t"))
+        text = cell.text if cell.is_quoted else cell.text.rstrip(",; \t")
+        if not text or text.startswith("#") or text.lower() in (*_HEADINGS, "sep="):
             continue
-        if not re.search("[.:/]", cell):
+        is_url = re.search("[.:/]", text)
+        if _SEPARATOR.search(text) and not cell.is_quoted and _COLUMNS.search(text):
+            if is_url or re.search(r"[,;\t]", text):
+                raise columns_error(where, "URL")
+        elif cell.is_quoted and re.search(r"\shttps?://", text):
+            raise InputError(f"{where}: it holds several URLs. Give one URL a line.")
+        if not is_url:
             raise InputError(
-                f"{where}: {cell!r} is not a URL. If it is a title, put '#' before it; "
+                f"{where}: {text!r} is not a URL. If it is a title, put '#' before it; "
                 "if it is a host, 'https://'."
             )
-        yield cell, where
+        watch.see(cell._replace(text=text))
+        yield text, where
+    watch.check(path, "URL")
