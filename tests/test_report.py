@@ -45,11 +45,36 @@ def test_summary_has_totals_then_reasons_then_hits_then_hints():
         "      1  failed",
         "      1  off-site",
         "      1  scheme",
+        "Failed URLs:",
+        f"  {SITE}/docs.txt  HTTP 404",
         "URLs matched by each rule:",
         "      2  exclude       /old/",
         "      1  exclude       ?next=",
         "      0  exclude       /admin/",
         "hint: install it.",
+    ]
+
+
+def test_summary_shows_failures_of_different_causes_whole():
+    certificate = "The certificate has expired. " + "Here is a remedy. " * 30 + "And the last."
+    rows = [Row(f"{SITE}/d{n}", "failed", detail="HTTP 404", status=404) for n in range(50)]
+    rows += [Row(f"https://h{n}.org/", "failed", detail=f"No host h{n}.org") for n in range(50)]
+    rows += [
+        Row(f"{SITE}/gone", "failed", detail="HTTP 410", status=410),
+        Row(f"{SITE}/busy\x1b", "failed", detail="HTTP 503", status=503),
+        Row("https://old.org/", "failed", detail=certificate),
+        Row(f"{SITE}/x", "excluded", status=404),
+    ]
+    summary = explain(lambda: rows, Rules(), Facts())
+    assert (summary.failed, summary.dead_links) == (103, 51)
+    assert str(summary).splitlines()[3:] == [
+        "Failed URLs:",
+        "  https://h0.org/  No host h0.org",
+        f"  {SITE}/busy\\x1b  HTTP 503",
+        f"  https://old.org/  {certificate}",
+        f"  {SITE}/d0  HTTP 404",
+        f"  {SITE}/gone  HTTP 410",
+        "  and 98 more",
     ]
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from urlrules.outcome import REASONS, Row
 from urlrules.report.cells import printable
 from urlrules.report.tally import Tally
 from urlrules.rules import Rule
@@ -24,6 +25,10 @@ class Summary:
     """How many URLs each rule matches, the most first."""
     hints: Sequence[str]
     seconds: float | None
+    dead_links: int
+    """How many of the failed URLs answered 404 or 410."""
+    failures: Sequence[Row]
+    """A few of the failed URLs, with as many different causes as there are."""
 
     @classmethod
     def of(
@@ -36,7 +41,8 @@ class Summary:
         by_reason = {reason: n for reason, n in tally.by_reason.most_common() if reason}
         hits = [(rule, n) for rule in rules if (n := tally.hits(rule)) is not None]
         hits.sort(key=lambda hit: -hit[1])
-        return cls(tally.by_reason[None], by_reason, dict(by_rule), hits, hints, seconds)
+        kept, failures = tally.by_reason[None], tally.failures()
+        return cls(kept, by_reason, dict(by_rule), hits, hints, seconds, tally.dead_links, failures)
 
     @property
     def failed(self) -> int:
@@ -52,7 +58,8 @@ class Summary:
         if self.seconds is not None:
             totals += f", in {self.seconds:,.1f} s"
         hints = (f"hint: {hint}" for hint in self.hints)
-        return "\n".join(map(printable, (totals, *self._reasons(), *self._hits(), *hints)))
+        lines = totals, *self._reasons(), *self._failures(), *self._hits(), *hints
+        return "\n".join(map(printable, lines))
 
     def _reasons(self) -> Iterator[str]:
         for reason, total in self.by_reason.items():
@@ -62,6 +69,14 @@ class Summary:
                 shown.append((f"({counted(rest, 'more rule')})", total - sum(n for _, n in shown)))
             for rule, count in shown:
                 yield f"{count:>7,}  {reason:<13} {rule or ''}".rstrip(" ")
+
+    def _failures(self) -> Iterator[str]:
+        if self.failures:
+            yield "Failed URLs:"
+        for row in self.failures:
+            yield f"  {row.url}  {row.detail or REASONS['failed']}"
+        if rest := self.failed - len(self.failures):
+            yield f"  and {rest:,} more"
 
     def _hits(self) -> Iterator[str]:
         if not self.hits:

@@ -1,7 +1,9 @@
 """Everything that one pass over a crawl's rows can count."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain, zip_longest
 
 from urlrules.outcome import Row
 from urlrules.rules import Rule, Rules
@@ -9,6 +11,10 @@ from urlrules.rules import Rule, Rules
 _ELSEWHERE = frozenset({"malformed", "scheme", "off-site"})
 _OVERRULING = frozenset({"off-site", "extension", "excluded"})
 _MAX_ORIGINS = 1000
+_DEAD = (404, 410)
+_FAILURES_SHOWN = 5
+_MAX_CAUSES = 1000
+_ADDRESS = re.compile(r"(?<!\S)(?=\S*?[.:/]\w)\S+")
 
 
 class Tally:
@@ -21,6 +27,9 @@ class Tally:
         """How many rows within the crawl's scope have each ``scheme://host``."""
         self.unfollowed = 0
         """How many links were not fetched for want of an include."""
+        self.dead_links = 0
+        """How many failed rows answered 404 or 410."""
+        self._failures: dict[tuple[int, str], list[Row]] = {}
         # By id(rule): hashing a rule for each hit would cost as much as matching it.
         self._hits: dict[int, int] = defaultdict(int)
         self._refused: dict[int, Row | None] = {}
@@ -28,12 +37,28 @@ class Tally:
         has_rules = bool(rules.rules)
         for row in rows:
             self.outcomes[row.reason, row.rule] += 1
+            if row.reason == "failed":
+                self._note_failure(row)
             if has_rules:
                 self._match(row, rules)
 
         self.by_reason: Counter[str | None] = Counter()
         for (reason, _), count in self.outcomes.items():
             self.by_reason[reason] += count
+
+    def failures(self) -> list[Row]:
+        """A few failed rows: one of each cause before a second of any, and dead links last."""
+        causes = sorted(self._failures.values(), key=lambda rows: rows[0].status in _DEAD)
+        return [row for row in chain(*zip_longest(*causes)) if row][:_FAILURES_SHOWN]
+
+    def _note_failure(self, row: Row) -> None:
+        self.dead_links += row.status in _DEAD
+        # Details that differ only in a URL, a host or a port have one cause.
+        cause = row.status, _ADDRESS.sub("", row.detail or "")
+        if cause in self._failures or len(self._failures) < _MAX_CAUSES:
+            rows = self._failures.setdefault(cause, [])
+            if len(rows) < _FAILURES_SHOWN:
+                rows.append(row)
 
     def _match(self, row: Row, rules: Rules) -> None:
         url, reason = row.url, row.reason
