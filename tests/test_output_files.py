@@ -60,7 +60,7 @@ def test_old_files_stay_until_a_run_has_kept_something(serve, launch, crawl, out
     (out / "link.jsonl").symlink_to("real")
     before = contents(out)
 
-    crawl(site, FEEDS=feeds, status=1)
+    assert "No start URL could be crawled" in crawl(site, FEEDS=feeds, status=None).log
     assert contents(out) == before
 
     site.routes = {"/": page("/a", "/held"), "/a": page(text="Other words"), "/held": held}
