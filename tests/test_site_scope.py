@@ -146,7 +146,7 @@ def test_start_redirect_to_https_takes_scope_and_rules_along(serve, crawl, certi
     secure = serve({None: page("/docs/a", "/docs/old", "/blog")}, certificate=certificate)
     site = serve({"/": redirect(secure.url, 301)})
     rules = {"include": "/docs/", "exclude": f"http://127.0.0.1:{secure.port}/docs/old"}
-    done = crawl(site, **rules, discover="links")
+    done = crawl(site, **rules, discover="links", env={"SSL_CERT_FILE": str(certificate)})
     assert set(done.pages) == {f"{secure.url}docs/a"}
     assert done.reasons[f"{secure.url}docs/old"] == "excluded"
 

@@ -65,7 +65,8 @@ def test_changes_only(site, again, state):
         "/new": page(),
     }
     changes = {"/a": "changed", "/b": "changed", "/hub": "changed", "/new": "new"}
-    assert again(changes_only=True) == changes | {"/c": "gone", "/leaf": "gone"}
+    gone = {"/c": "gone", "/leaf": "gone"}
+    assert again(changes_only=True, drop_orphans=True) == changes | gone
     assert again.done.stat("urlrules/unchanged") == 1
     assert len(exported(state, "--changes-only")) == 6
     assert {item["url"] for item in exported(state)} == {site.origin + it for it in ["/", *changes]}
@@ -92,7 +93,7 @@ def test_pages_of_a_sitemap_that_cannot_be_read_are_not_gone(serve, crawl, tmp_p
     for answer, changes in [
         (sitemap(f"{site.url}listed"), ["new", "new"]),
         (page(text="Are you a robot?"), []),
-        (None, ["gone"]),
+        (None, []),
     ]:
         site.routes["/sitemap.xml"] = answer
         done = crawl(site, state=tmp_path / "state", changes_only=True)
@@ -143,3 +144,53 @@ def test_export_and_report_need_the_state_alone(site, crawl, state, tmp_path):
     assert told.stdout.startswith("5 pages kept, 1 skipped, 0 failed")
     assert read_rows(tmp_path / "rows.jsonl") == done.rows
     assert f"{site.url}b" in (tmp_path / "report.html").read_text()
+
+
+def test_a_page_that_is_no_longer_linked_goes_only_on_its_own_evidence(site, again):
+    site.routes["/hub"] = page()
+    assert again(changes_only=True) == {"/hub": "changed"}
+    assert "1 page no longer linked" in again.done.log
+    site.routes["/leaf"] = page("/unknown", text="All about /leaf, and more")
+    assert again(changes_only=True, content="markdown", drop_selector="a")["/leaf"] == "changed"
+    site.routes |= {"/leaf": redirect("/moved"), "/moved": page()}
+    changes = again(changes_only=True, content="markdown", drop_selector="a")
+    assert changes == {"/leaf": "gone", "/moved": "new"}
+
+
+@pytest.mark.parametrize(
+    ("options", "gone"),
+    [
+        ({"exclude": "/hub"}, {"/hub", "/leaf"}),
+        ({"depth": 1}, {"/leaf"}),
+        ({"url": "hub"}, {"/", "/a", "/b", "/c"}),
+        ({"scope": "page"}, {"/hub", "/leaf", "/a", "/b", "/c"}),
+        ({"index_include": "/leaf"}, {"/", "/hub", "/a", "/b", "/c"}),
+        ({"min_text": 500}, {"/", "/hub", "/leaf", "/a", "/b", "/c"}),
+    ],
+    ids=lambda it: next(iter(it)) if isinstance(it, dict) else "",
+)
+@pytest.mark.parametrize("state", ["sqlite"], indirect=True)
+def test_what_the_user_puts_out_of_reach_goes_at_once(site, again, options, gone):
+    if "url" in options:
+        options = {"url": site.url + options["url"]}
+    assert again(changes_only=True, **options) == dict.fromkeys(gone, "gone")
+
+
+def test_new_options_do_not_take_the_site_s_orphans_along(site, again, state):
+    site.routes["/"] = page("/a", "/b", "/c")
+    assert again(changes_only=True, exclude="/b") == {"/": "changed", "/b": "gone"}
+    site.routes["/"] = page("/hub", "/a", "/c")
+    again()
+    run("urlrules", "remove", f"{site.url}hub", "--state", state)
+    assert again(changes_only=True) == {"/hub": "gone", "/leaf": "gone"}
+
+
+def test_a_resync_s_items_pass_through_the_project_s_spider_middlewares(site, crawl, tmp_path):
+    (tmp_path / "censor.py").write_text(
+        "class Censor:\n async def process_spider_output(self, response, result):\n"
+        "  async for item in result:\n   if item.url[-2:] != '/a': yield item"
+    )
+    options = {"SPIDER_MIDDLEWARES": '{"censor.Censor": 1}', "env": {"PYTHONPATH": str(tmp_path)}}
+    for _ in range(2):
+        done = crawl(site, state=tmp_path / "state", **options)
+        assert set(done.pages) == {"/", "/hub", "/b", "/c", "/leaf"}

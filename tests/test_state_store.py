@@ -82,7 +82,7 @@ def test_clearing_a_round_keeps_the_other_tables(store):
     store.commit(Batch(writes={"urls": {"k": b"1"}, "pages": {"k": b"2"}}, counts={"a": 1}))
     store.commit(Batch(outbox={"k": 1}))
     push(store, "a", "old")
-    store.clear("urls")
+    store.commit(Batch(clears=("urls",)))
     push(store, "a", "new")
     assert (store.read("urls", ["k"]), store.read("pages", ["k"])) == ([None], [b"2"])
     assert (store.counters, store.held(9, 9), claimed(store)) == ({}, [], ["new"])

@@ -80,16 +80,34 @@ def test_a_worker_with_other_rules_is_refused(site, launch, crawl, shared):
     assert "/p/2" in first.wait().pages
 
 
-def test_a_redis_restart_ends_the_worker_and_the_crawl_goes_on(
-    site, launch, crawl, redis_server, shared
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_workers_ride_out_a_restart_of_redis(site, launch, redis_server, shared, stop):
+    workers = [launch(site, state=shared) for _ in range(2)]
+    wait_for(lambda: len(site.hits) > 20 and all("Spider opened" in it.log for it in workers))
+    getattr(redis_server.process, stop)()
+    redis_server.process.wait()
+    wait_for(lambda: all("waiting for it for up to 600 s" in it.log for it in workers))
+    redis_server.start()
+    written = Counter(path for worker in workers for path in worker.wait().pages)
+    assert written == dict.fromkeys(["/", *PATHS], 1)
+    assert len(exported(shared)) == 151
+
+
+@pytest.mark.parametrize("options", [{"max_wait": 1}, {}], ids=["max_wait", "SIGTERM"])
+def test_a_redis_that_stays_away_ends_the_worker_and_the_crawl_goes_on(
+    site, launch, crawl, redis_server, shared, options
 ):
-    worker = launch(site, state=shared)
+    worker = launch(site, state=shared, **options)
     wait_for(lambda: len(site.hits) > 20)
     redis_server.stop()
-    redis_server.start()
+    if not options:
+        wait_for(lambda: "waiting for it" in worker.log)
+        worker.process.terminate()
     assert "Run the same command again when Redis is back" in worker.wait(status=1).log
     assert "Traceback" not in worker.log and "hush-hush" not in worker.log
-    assert len(crawl(site, state=shared).items) == len(exported(shared)) == 151
+    if options:
+        redis_server.start()
+        assert len(crawl(site, state=shared).items) == len(exported(shared)) == 151
 
 
 @pytest.mark.parametrize(

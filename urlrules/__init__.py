@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from urlrules.addon import Addon
     from urlrules.crawl.middlewares import UrlRulesDownloaderMiddleware, UrlRulesSpiderMiddleware
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Addon",
     "RuleError",

@@ -25,6 +25,7 @@ REASONS = {
     "needs-browser": "Its content is made by JavaScript, and no browser rendered it.",
     "page-limit": "It was set aside: the crawl reached 'max_pages' or was stopped.",
     "size-limit": "It was set aside: the crawl reached 'max_bytes'.",
+    "no-sitemap": "The usual place for a sitemap refused the request.",
     "failed": "It could not be fetched.",
 }
 

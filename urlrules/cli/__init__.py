@@ -14,7 +14,7 @@ from urlrules.options.definition import OPTIONS
 _CRAWL_OPTIONS = [name for name in OPTIONS if name != "url"]
 _NOT_FOR_MAP = {
     *("content", "selector", "drop_selector", "min_text", "links", "internal"),
-    *("max_bytes", "state", "changes_only"),
+    *("max_bytes", "state", "changes_only", "max_gone", "drop_orphans"),
 }
 _setting_option: Callable[[Any], Any] = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting."
@@ -38,8 +38,8 @@ def crawl(append: str | None, overwrite: str | None, settings: list[str], **opti
     \b
     urlrules crawl example.com --include /docs/ --exclude '?sort=' -O pages.jsonl
 
-    Exit status: 0 complete, 1 error, 2 usage error, 3 some pages failed, 4 nothing kept,
-    130 stopped, 141 output pipe closed.
+    Exit status: 0 complete, 1 error, 2 usage error, 3 pages may be missing, 4 nothing kept,
+    5 resync held, 130 stopped, 141 output pipe closed.
     """
     from urlrules.cli.crawling import run_crawl
 

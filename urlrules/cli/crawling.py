@@ -23,7 +23,7 @@ from urlrules.outcome import Row
 from urlrules.report.explain import Summary
 from urlrules.report.tree import list_lines, tree_lines
 
-COMPLETE, ERROR, SOME_FAILED, NOTHING_KEPT = 0, 1, 3, 4
+COMPLETE, ERROR, SOME_FAILED, NOTHING_KEPT, HELD = 0, 1, 3, 4, 5
 
 Rows = Callable[[], Iterable[Row]]
 
@@ -145,10 +145,13 @@ def _run(
     if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
         raise error
     stats = crawler.stats.get_stats()
+    if stats.get("finish_reason") == "held":
+        return HELD
     if stats.get("finish_reason") not in ("finished", "error"):
         return STOPPED
     if summaries and not summaries[0].kept and not stats.get("urlrules/gone"):
         return NOTHING_KEPT
     if stats.get("finish_reason_error") or not summaries:
         return ERROR
-    return SOME_FAILED if summaries[0].failed or stats.get("urlrules/unreachable") else COMPLETE
+    may_miss_pages = stats.get("urlrules/incomplete") or stats.get("urlrules/unreachable")
+    return SOME_FAILED if may_miss_pages else COMPLETE

@@ -9,12 +9,7 @@ from typing import Self
 import brotli  # type: ignore[import-untyped]
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import (
-    DecompressionError,
-    IgnoreRequest,
-    NotConfigured,
-    ResponseDataLossError,
-)
+from scrapy.exceptions import IgnoreRequest, NotConfigured, ResponseDataLossError
 from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
@@ -87,7 +82,7 @@ class CompressionMiddleware:
         if meter.cut and METER not in request.meta:
             raise IgnoreRequest(meter.cut.detail)
         if fault and response.status < 300:
-            raise DecompressionError(fault)
+            raise ResponseDataLossError(fault)
         self._stats.inc_value("httpcompression/response_bytes", len(body))
         self._stats.inc_value("httpcompression/response_count")
         del response.headers[b"Content-Encoding"]

@@ -16,7 +16,7 @@ from urlrules.outcome import Ruling
 from urlrules.pages.links import origin_of
 from urlrules.state.model import Page
 from urlrules.state.store import Claim
-from urlrules.state.transaction import ENTRY, PAGE, fetch
+from urlrules.state.transaction import ENTRY, fetch
 
 #: Claims that may end without a request before the event loop gets a turn.
 _BURST = 200
@@ -109,7 +109,7 @@ class Dispatcher:
             return None
 
         ticket = Ticket(claim, entry, kind_of(entry), job.judge.roams(entry))
-        stored = fetch(job.store, "pages", claim.key, PAGE) if job.store.durable else None
+        stored = job.ledger.latest(claim.key) if job.store.durable else None
         if stored and (stored.reading != job.reading or stored.unrendered or entry.loops):
             stored = None
         if claim.key in job.judge.removed:
@@ -134,8 +134,7 @@ class Dispatcher:
         headers, meta, limit = {}, dict[str, Any]({TICKET: ticket}), job.size_limit
         if entry.referrer and entry.referrer.startswith(f"{origin_of(entry.url)}/"):
             headers[b"Referer"] = entry.referrer.encode()
-        # A rendered page can change while the shell that the server sends does not.
-        if stored and not stored.rendered and not stored.redirect:
+        if stored and not entry.attempts and _may_be_revalidated(stored):
             validators = {b"If-None-Match": stored.etag, b"If-Modified-Since": stored.modified}
             headers |= {name: it.encode("latin-1") for name, it in validators.items() if it}
             ticket.stored = stored
@@ -170,3 +169,12 @@ class Dispatcher:
             else:
                 self._claimed += claims
         self._wake(0)
+
+
+def _may_be_revalidated(page: Page) -> bool:
+    """Whether a 304 would show that the page is as it was.
+
+    A rendered page can change while its shell does not, and a 304 need not say that an
+    X-Robots-Tag has been lifted.
+    """
+    return not (page.rendered or page.redirect or page.noindex or page.nofollow)

@@ -26,13 +26,12 @@ from urlrules.item import Items
 from urlrules.options.definition import Options
 from urlrules.pages.directives import product_token
 from urlrules.pages.links import origin_of
-from urlrules.rules import Rules
 from urlrules.rules.url import hostname
 from urlrules.state import rounds
 from urlrules.state.ledger import Ledger
 from urlrules.state.model import Entry
 from urlrules.state.outbox import Outbox
-from urlrules.state.store import StateError, open_store
+from urlrules.state.store import EPOCH, StateError, open_store
 from urlrules.state.transaction import Transaction, keys, transact
 
 logger = logging.getLogger(__name__)
@@ -55,26 +54,23 @@ class Job:
         start_origins = self._mark_out_scope()
 
         obeys = settings.getbool("ROBOTSTXT_OBEY")
-        internal = Rules(exclude=options.internal)
-        link_text = gate.rules.reads_link_text or internal.reads_link_text
+        link_text = gate.rules.reads_link_text or self.judge.internal.reads_link_text
         agent = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
         self.reader = Reader(options, gate.rules, agent=agent, obeys=obeys, link_text=link_text)
         self.reading = reading_digest(options, agent=agent, obeys=obeys, link_text=link_text)
         self.teller = Teller(crawler, spider, options)
-        self.feeds = Feeds(crawler, self.teller.paths)
+        self.feeds = Feeds(crawler, self.teller.paths, protect=True)
         plan = make_plan(options, self.starts, self.starts.sitemaps, obeys)
         self.items = Items(plan)
 
         private_headers = site_settings.take_private_headers(settings)
-        if private_headers or self.starts.credentials:
-            settings.set("DOWNLOAD_VERIFY_CERTIFICATES", True, "addon")
         self.fetcher = Fetcher(crawler, self.starts.credentials, private_headers, start_origins)
         self.size_limit = settings.getint("DOWNLOAD_MAXSIZE")
         self.policy = RetryPolicy(settings)
         typed_hosts = (hostname(f"{url}/") for url in (*start_origins, *self.starts.sitemaps))
         guard = None if options.allow_private else AddressGuard(dict.fromkeys(typed_hosts))
 
-        self.store = store = open_store(options.state)
+        self.store = store = open_store(options.state, max_wait=options.max_wait)
         try:
             self.crawl = rounds.begin(store, plan)
         except InputError:
@@ -88,7 +84,10 @@ class Job:
         self.origins = Origins(settings, gate, guard, self.fetcher, self.policy, self.ledger)
         self.backoff = Backoff(store, self.pace, self.policy, self.fetcher, options.max_wait)
         CHECKPOINTS[crawler] = self.checkpoint = Checkpoint(gate, self.reader.wants)
-        self._synced: tuple[int | None, int | None] | None = None
+        self._synced: tuple[int | None, ...] | None = None
+        self._epoch: int | None = None
+        #: The origins whose sitemaps are queued.
+        self.mapped: set[str] = set()
         #: Why the run cannot go on, or did not do its job.
         self.error: str | None = None
         if self.crawl.finished:
@@ -118,23 +117,33 @@ class Job:
             return False
         return bool(options.sitemap) or options.scope != "page"
 
-    def seed(self) -> None:
-        """Queue the start URLs. Each worker and each resume does so again, to no effect."""
-        self.sync()
+    def open(self) -> None:
         self.outbox.beat()
         if self.feeds.start_empty and self.store.durable and not self.store.shared:
             self.outbox.rewind()
-        offers = (self.judge.admit(Entry(url, hops=1)) for url in self.starts)
-        while chunk := list(islice(offers, _CHUNK)):
-            self.ledger.add(chunk)
+            if not self.crawl.baseline:
+                self.outbox.fill(changes_only=False)
+        self.sync()
 
     def sync(self) -> None:
-        """Take in what other processes have added to the scope and to the removed pages."""
-        now = self.store.counters.get("scope"), self.store.counters.get("removals")
-        if now != self._synced:
+        """Take in what other processes have added to the scope and to the removed pages.
+
+        The start URLs are queued at first, and whenever entries may have been lost. Each worker
+        and each resume does so again, to no effect.
+        """
+        if (now := self._progress()) != self._synced:
             self._synced = now
             self.judge.gate.scope.parts |= keys(self.store, "scope")
             self.judge.removed = keys(self.store, "removed")
+        if (epoch := self.store.counters.get(EPOCH, 0)) != self._epoch:
+            self._epoch = epoch
+            self.mapped.clear()
+            offers = (self.judge.admit(Entry(url, hops=1)) for url in self.starts)
+            while chunk := list(islice(offers, _CHUNK)):
+                self.ledger.add(chunk)
+
+    def _progress(self) -> tuple[int | None, ...]:
+        return tuple(map(self.store.counters.get, ("scope", "removals", EPOCH)))
 
     def widen(self, url: str) -> None:
         """Add a start URL's place to the scope."""
@@ -150,7 +159,7 @@ class Job:
         transact(self.store, work)
         scope.parts.add(part)
         if not self.store.shared:
-            self._synced = self.store.counters.get("scope"), self.store.counters.get("removals")
+            self._synced = self._progress()
 
     @contextmanager
     def guarded(self) -> Iterator[None]:

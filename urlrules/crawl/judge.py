@@ -10,6 +10,7 @@ from urlrules.outcome import Ruling
 from urlrules.pages.links import origin_of
 from urlrules.pages.sitemap import Listing
 from urlrules.pages.traps import repeats
+from urlrules.rules import Rules
 from urlrules.state.identity import ParamStripper, identity
 from urlrules.state.ledger import MAX_REDIRECTS, Offer
 from urlrules.state.model import Entry, Page, Source
@@ -29,6 +30,7 @@ class SiteJudge:
         self.gate = Gate(options, options.scope, FILE_EXTENSIONS)
         self.removed: Container[str] = ()
         self.stripper = ParamStripper(options.strip_params)
+        self.internal = Rules(exclude=options.internal, ignore_case=options.ignore_case)
 
     def follow(self, link: str, parent: Entry, page: Page) -> Offer:
         url, _, text = link.partition("\t")
@@ -56,6 +58,7 @@ class SiteJudge:
             guessed=parent.guessed,
             chain=parent.chain,
             redirects=parent.redirects + 1,
+            orphan=parent.orphan,
         )
         key, _ = self.admit(entry)
         if entry.state == "queued" and entry.redirects > MAX_REDIRECTS:
@@ -119,6 +122,10 @@ class SiteJudge:
         if page.length is not None and page.length < self.options.min_text:
             return Ruling("thin", None, f"It has {page.length:,} characters of text.")
         return None
+
+    def is_internal(self, entry: Entry, page: Page) -> bool:
+        rules = self.internal
+        return bool(rules.rules and rules.matching(entry.url, entry.link_text, page.content_type))
 
     def _bar(self, key: str, entry: Entry, kind: Kind) -> Ruling | None:
         """The stages that follow the rules."""

@@ -14,6 +14,7 @@ from urlrules.state.model import Plan
 _MAX_SITES = 1000
 #: What these name counts through the rules and start URLs that it gives, or not at all.
 _INDIRECT = {"url", "url_file", "sitemap", "rules_file", "include_file", "exclude_file"}
+_AREA = ("scope", "allowed_domains", "external_hops", "discover", "depth")
 _READING = ("content", "selector", "drop_selector", "render", "max_links")
 
 
@@ -51,6 +52,8 @@ def make_plan(options: Options, starts: Iterable[str], sitemaps: list[str], obey
         options.links,
         options.max_pages,
         options.max_bytes,
+        _digest([str(start_sum), sorted(sitemaps), [deciding.get(name) for name in _AREA]]),
+        options.trap_variants,
     )
 
 

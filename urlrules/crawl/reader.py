@@ -22,7 +22,7 @@ from urlrules.rules import Rules
 from urlrules.state.model import Page
 
 
-def _digest(content: bytes) -> str:
+def digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
 
 
@@ -53,8 +53,13 @@ class Reader:
         named = extension in self._rules.named_extensions or extension in FILE_EXTENSIONS
         return named or self._rules.asks_for_type(media_type)
 
-    def confirmed(self, stored: Page) -> Page:
-        """The stored page, which the server has just said is still current."""
+    def confirmed(self, stored: Page, response: Response) -> Page | None:
+        """The stored page after a 304, unless that is for a version with another date."""
+        modified = response.headers.get(b"Last-Modified")
+        if not stored.etag and modified and modified.decode("latin-1") != stored.modified:
+            return None
+        for value in response.headers.getlist(b"X-Robots-Tag"):
+            self._direct(stored, *robots_directives(value.decode("latin-1"), self.agent))
         stored.fetched_at = _now()
         return stored
 
@@ -80,13 +85,13 @@ class Reader:
             self._refresh(page, url, url, refresh_target(refresh))
         if isinstance(response, TextResponse) and media_type in HTML_TYPES:
             if not self._extracts:
-                page.hash = _digest(response.body)
+                page.hash = digest(response.body)
             html = response.body if response.encoding == "utf-8" else response.text
             return page, Document(html, self.agent)
         if isinstance(response, TextResponse) and media_type in TEXT_TYPES and self._extracts:
             self._take(page, response.text, response.text)
         else:
-            page.hash = _digest(response.body)
+            page.hash = digest(response.body)
         return page, None
 
     def read_links(self, page: Page, url: str, document: Document, encoding: str) -> str:
@@ -120,7 +125,7 @@ class Reader:
             self._take(page, *self._extractor.extract(document, base))
 
     def _take(self, page: Page, text: str, value: str) -> None:
-        page.length, page.hash = len(text), _digest(text.encode())
+        page.length, page.hash = len(text), digest(text.encode())
         page.content = None if self._options.content == "none" else value
 
     def _direct(self, page: Page, noindex: bool, nofollow: bool) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
 
 from urlrules.crawl.dispatcher import Dispatcher
 from urlrules.crawl.ending import end, publish_stats
@@ -23,6 +24,7 @@ from urlrules.outcome import Ruling
 from urlrules.state.closing import conclude, decide_waiting
 from urlrules.state.model import Entry, Page
 from urlrules.state.store import StateError
+from urlrules.state.views import pages
 
 logger = logging.getLogger(__name__)
 
@@ -108,10 +110,10 @@ class Runner:
                 return "waiting" in store.counters or bool(store.held(inf, 1))
         return False
 
-    def _items(self, pages: list[Kept] | list[tuple[Entry, Page | None]]) -> list[PageItem]:
+    def _items(self, kept: list[Kept] | list[tuple[Entry, Page | None]]) -> list[PageItem]:
         wanted = ("new", "changed", "gone") if self.job.options.changes_only else None
         make = self.job.items.make
-        return [make(*it) for it in pages if wanted is None or it[0].change in wanted]
+        return [make(*it) for it in kept if wanted is None or it[0].change in wanted]
 
     def _released(self, depth: float | None = None) -> Iterator[PageItem]:
         """The kept pages whose depth can no longer change."""
@@ -122,8 +124,8 @@ class Runner:
             overdue = time.monotonic() - self._held_since > _PATIENCE
             depth = inf if overdue or self._concluded else self._floor
         with job.guarded():
-            while not job.error and (pages := job.outbox.take(depth)):
-                items = self._items(pages)
+            while not job.error and (taken := job.outbox.take(depth)):
+                items = self._items(taken)
                 self._unsent += len(items)
                 for item in items:
                     yield item
@@ -145,7 +147,7 @@ class Runner:
         with job.guarded():
             self._complete = job.crawl.finished
             if not self._complete:
-                job.seed()
+                job.open()
             while engine.running and not job.error and not self._complete:
                 self._woken.clear()
                 self._set_alarm(_TICK)
@@ -163,16 +165,18 @@ class Runner:
                 self._beat()
         if engine.running:
             self._pump = None
-            await engine.close_spider_async(reason="error" if job.error else "finished")
+            held = job.crawl.review and job.crawl.review.held
+            reason = "error" if job.error else "held" if held else "finished"
+            await engine.close_spider_async(reason=reason)
 
     async def _advance(self) -> bool:
         """Emit what no callback will, and return whether this run has nothing more to do."""
         job, engine = self.job, self.job.crawler.engine
         busy = self.dispatcher.in_flight
-        dry = not busy and (job.ledger.floor == inf or bool(job.ledger.cap))
-        if dry and not self._concluded:
+        if not busy and not self._concluded:
             job.sync()
-        self._concluded = dry and (self._concluded or conclude(job.ledger))
+        dry = not busy and (job.ledger.floor == inf or bool(job.ledger.cap))
+        self._concluded = dry and (self._concluded or await self._conclude())
         others_at_work = self._concluded and job.store.shared and job.outbox.beat(leaving=True)
         if not job.store.held(inf, 1):
             self._held_since = time.monotonic()
@@ -181,9 +185,33 @@ class Runner:
         for item in self._released():
             if not engine.running:
                 return False
-            await engine.scraper.start_itemproc_async(item, response=None)
-            self._beat()
+            await self._emit(item)
         return self._concluded and not others_at_work and not job.error
+
+    async def _conclude(self) -> bool:
+        job, options = self.job, self.job.options
+        if not conclude(job.ledger, max_gone=options.max_gone, drop_orphans=options.drop_orphans):
+            self._woken.set()
+            return False
+        if job.crawl.review and job.crawl.stands:
+            job.outbox.fill(changes_only=options.changes_only)
+        elif job.crawl.review and not options.changes_only and job.outbox.volunteer("replay"):
+            # An output that starts empty must not say that the site is.
+            for entry, page in pages(job.store, changes_only=False):
+                entry.change = "unchanged"
+                await self._emit(job.items.make(entry, page))
+        return True
+
+    async def _emit(self, item: PageItem) -> None:
+        """Send an item that follows no response. Spider middlewares get an empty one with it."""
+        scraper = self.job.crawler.engine.scraper
+        if any(scraper.spidermw.methods["process_spider_output"]):
+            request = Request(item.url, lambda *_: [item], meta={"depth": item.depth})
+            response = Response(item.url, request=request)
+            await maybe_deferred_to_future(scraper.enqueue_scrape(response, request))
+        else:
+            await scraper.start_itemproc_async(item, response=None)
+        self._beat()
 
     def _beat(self) -> None:
         if time.monotonic() - self._beaten > _BEAT:

@@ -39,10 +39,6 @@ _REPLACED = (
     "redirect.MetaRefreshMiddleware",
     "uriuserinfo.UriUserInfoMiddleware",
 )
-_EXPORTERS = {
-    "csv": "urlrules.crawl.exporters.TextCsvExporter",
-    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "urlrules.crawl.exporters.PageLinesExporter"),
-}
 _ALWAYS = SETTINGS_PRIORITIES["cmdline"]
 
 
@@ -67,7 +63,6 @@ def configure(settings: BaseSettings) -> None:
             "SPIDER_MIDDLEWARES", load_object(path), None
         )
     add_middlewares(settings)
-    settings.set("FEED_EXPORTERS", _EXPORTERS | settings.getdict("FEED_EXPORTERS"), _ALWAYS)
 
 
 def _replace_compression(settings: BaseSettings) -> None:

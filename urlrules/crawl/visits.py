@@ -6,7 +6,6 @@ from itertools import islice
 
 import can_ada
 from scrapy import Request
-from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response, TextResponse
 
 from urlrules.crawl.addresses import PRIVATE
@@ -14,12 +13,13 @@ from urlrules.crawl.fetching import METER, Meter, Ticket, redirect_target
 from urlrules.crawl.filetypes import media_type_of
 from urlrules.crawl.job import Job
 from urlrules.crawl.middlewares import Refused
+from urlrules.crawl.reader import digest
 from urlrules.crawl.rendering import Renderer
 from urlrules.crawl.scope import takes_scope_along
 from urlrules.crawl.trouble import Trouble
 from urlrules.outcome import Ruling
 from urlrules.pages.document import Document
-from urlrules.pages.errors import NotASitemap, TooLarge
+from urlrules.pages.errors import CutShort, NotASitemap, TooLarge
 from urlrules.pages.links import absolute, origin_of
 from urlrules.pages.sitemap import read_sitemap
 from urlrules.pages.traps import TrapGuard
@@ -32,13 +32,16 @@ Kept = tuple[Entry, Page]
 #: A sitemap may be this many times the size of a page, and its contents twice that again.
 SITEMAP_SIZE_FACTOR = 2
 _CHUNK = 1000
+#: Accepted for later, as bot challenges answer; no content; a part that nobody asked for.
+_NOT_PAGES = (202, 204, 205, 206)
+#: A second attempt is made without validators.
+_ASK_AFRESH = Trouble("HTTP 304 for another version than the stored one")
 
 
 class Visits:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._traps = TrapGuard(job.options.trap_variants)
-        self._mapped: set[str] = set()
         self.renderer = Renderer(job)
 
     async def answered(self, ticket: Ticket, request: Request, response: Response) -> Kept | None:
@@ -49,10 +52,17 @@ class Visits:
         except TooLarge as error:
             outcome = Ruling("too-large", None, str(error))
         except NotASitemap as error:
-            outcome = Ruling("failed", None, f"It is not a sitemap. {error}")
+            outcome = Ruling("failed", None, f"It is not a sitemap: {error}.")
+        except CutShort as error:
+            # Some sites answer every unknown path with an empty 200.
+            ruling = Ruling("failed", None, f"It is cut short: {error}.")
+            self.end(ticket, ruling, status=response.status, outage=bool(response.body))
+            return None
         if isinstance(outcome, Page):
             return self.finish(ticket, outcome)
-        if isinstance(outcome, Trouble):
+        if outcome is _ASK_AFRESH:
+            self._job.ledger.release(ticket.claim, attempts=1)
+        elif isinstance(outcome, Trouble):
             self._troubled(ticket, outcome)
         else:
             self.end(ticket, outcome, status=response.status)
@@ -67,13 +77,13 @@ class Visits:
             return PRIVATE
         target = redirect_target(response, url)
         unchanged = ticket.stored if status == 304 else None
-        if not (200 <= status < 300 or target or unchanged):
+        if not ((200 <= status < 300 and status not in _NOT_PAGES) or target or unchanged):
             return job.policy.of_response(response)
         job.backoff.answered(ticket.claim, url)
         if target:
             return Page(status, redirect=target)
         if unchanged:
-            return job.reader.confirmed(unchanged)
+            return job.reader.confirmed(unchanged, response) or _ASK_AFRESH
         meter: Meter = request.meta[METER]
         if not meter.cut and not meter.received:
             # A cache, or a handler that sends no signals, has bypassed the check of the headers.
@@ -92,11 +102,6 @@ class Visits:
         elif cut := request.meta[METER].cut:
             # What was left of the body could not be decompressed.
             self.end(ticket, cut)
-        elif isinstance(error, IgnoreRequest | DownloadCancelledError) and (
-            "MAXSIZE" in str(error) or "max size" in str(error)
-        ):
-            limit = f"It comes to over {self._job.size_limit:,} bytes (DOWNLOAD_MAXSIZE)."
-            self.end(ticket, Ruling("too-large", None, limit))
         else:
             self._troubled(ticket, self._job.policy.of_error(error))
 
@@ -104,7 +109,7 @@ class Visits:
         self, ticket: Ticket, ruling: Ruling | None, *, status: int = 0, outage: bool = False
     ) -> None:
         self._land(ticket.entry, None)
-        if outage and not ticket.entry.guessed:
+        if outage:
             self._job.crawler.stats.inc_value("urlrules/unreachable")
         self._job.ledger.end(ticket.claim, ruling, status=status, outage=outage)
 
@@ -125,8 +130,7 @@ class Visits:
             job.ledger.release(claim, wait, trouble.cost)
             return
         ruling = Ruling("failed", None, trouble.detail)
-        passing = bool(trouble.cost) or not 300 <= trouble.status < 500
-        self.end(ticket, ruling, status=trouble.status, outage=passing)
+        self.end(ticket, ruling, status=trouble.status, outage=trouble.may_pass)
 
     def _land(self, entry: Entry, page: Page | None) -> None:
         """Where a start URL comes to rest is the site, and is where its sitemaps are looked for."""
@@ -141,9 +145,9 @@ class Visits:
             job.widen(entry.url)
         name = origin_of(entry.url)
         origin = job.origins.get(name)
-        if not job.reads_sitemaps or name in self._mapped or not origin or origin.bar:
+        if not job.reads_sitemaps or name in job.mapped or not origin or origin.bar:
             return
-        self._mapped.add(name)
+        job.mapped.add(name)
         named = job.starts.sitemaps or origin.robots.sitemaps
         referrer = None if job.starts.sitemaps else f"{name}/robots.txt"
         # "start" lets a sitemap that somebody named be on any host.
@@ -151,7 +155,7 @@ class Visits:
         guess = Entry(f"{name}/sitemap.xml", 0, "start", nesting=1, guessed=True)
         job.ledger.add([job.judge.admit(sitemap) for sitemap in found or [guess]])
 
-    async def _read_page(self, url: str, response: Response) -> Page:
+    async def _read_page(self, url: str, response: Response) -> Page | Trouble:
         job = self._job
         page, document = job.reader.open(url, response)
         if document is None or not isinstance(response, TextResponse):
@@ -160,12 +164,15 @@ class Visits:
         render = job.options.render
         if not page.redirect and (render == "always" or document.needs_browser()):
             rendered = await self.renderer.render(url, response)
+            if rendered.failure:
+                return rendered.failure
             if rendered.html is None:
                 page.unrendered, page.redirect = rendered.problem, rendered.redirect
             else:
                 document = Document(rendered.html, job.reader.agent)
                 base = job.reader.read_links(page, rendered.url, document, "utf-8")
                 page.rendered, page.redirect = True, rendered.redirect
+                page.hash = digest("\n".join(document.lines()).encode())
         page.chained, page.trapped = self._traps.inspect(
             url, page.links, job.ledger.unseen(page.links), document
         )

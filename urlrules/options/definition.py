@@ -110,6 +110,10 @@ class Options:
     report: str | None = _text("Write an HTML report here.", "FILE", "explain")
     state: str | None = _text("A folder or redis:// URL that keeps the crawl.", "PLACE", "run")
     changes_only: bool = _flag("Emit only new, changed and gone pages.", "run")
+    max_gone: str = _option(
+        "20%", "Hold a resync that loses more pages.", read.share_or_count, "N|N%", "run"
+    )
+    drop_orphans: bool = _flag("On a resync, drop the pages that nothing leads to.", "run")
     allow_private: bool = _flag("Let a public site lead to private addresses.", "run")
     max_wait: float = _seconds("How long to wait for a host that is down or says to wait.", 600.0)
     max_links: int = _count("Refuse a page with more links than this.", 500_000, 1)

@@ -54,6 +54,15 @@ def size(value: Any) -> int:
     return count
 
 
+def share_or_count(value: Any) -> str:
+    typed = str(value).replace(" ", "")
+    if re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,6})?%", typed) and float(typed[:-1]) <= 100:
+        return f"{float(typed[:-1]):g}%"
+    if not re.fullmatch(r"[0-9]{1,15}", typed):
+        raise ValueError("a share such as 20%, or a number of pages")
+    return typed
+
+
 def choice(choices: tuple[str, ...]) -> Callable[[Any], str]:
     def read(value: Any) -> str:
         if (typed := str(value).strip().lower()) not in choices:

@@ -1,22 +1,34 @@
 """What can only be decided when the queue has run dry. Any worker may do it, and do it again."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from math import inf
 
 from msgspec.structs import replace
 
+from urlrules.state import outage, rounds
 from urlrules.state.ledger import Ledger
 from urlrules.state.model import Entry
+from urlrules.state.orphans import Missing, MissingPages
+from urlrules.state.store import EPOCH
 from urlrules.state.transaction import Transaction, entries, revise, transact
 
-_NOT_FOUND = (404, 410)
-_NO_EVIDENCE = ("failed", "too-large", "needs-browser", "page-limit", "size-limit", "trap")
-#: These depend on the way to the URL, which a page that was missed might have changed.
-_BY_LINK = ("depth", "nofollow", "off-site")
+_CHUNK = 500
 
 
-def conclude(ledger: Ledger) -> bool:
+def conclude(ledger: Ledger, *, max_gone: str, drop_orphans: bool) -> bool:
     """Return whether the round is over; if not, there is more in the queue again."""
-    for step in (_widen, _fall_back):
+    store, crawl = ledger.store, ledger.crawl
+    epoch = store.counters.get(EPOCH, 0)
+    missing = MissingPages(ledger, drop_orphans=drop_orphans)
+
+    def queue_orphans(ledger: Ledger) -> None:
+        if crawl.baseline and not outage.has_lost_its_start(ledger, max_gone):
+            for chunk in _chunks(page for page in missing if page.cause == "orphan"):
+                ledger.add([(page.key, page.now) for page in chunk if page.now])
+
+    crawl.review = rounds.stored_crawl(store).review
+    for step in () if crawl.review else (_widen, _fall_back, queue_orphans):
         if ledger.cap:
             break
         if ledger.floor == inf:
@@ -24,8 +36,13 @@ def conclude(ledger: Ledger) -> bool:
         if ledger.floor != inf:
             return False
     decide_waiting(ledger)
-    if ledger.crawl.round > 1:
-        _mark_gone(ledger)
+    if crawl.baseline and not crawl.review:
+        crawl.review = rounds.record(store, outage.review(ledger, missing, max_gone), epoch)
+        if not crawl.review:
+            return False
+    if crawl.round > 1 and crawl.stands:
+        for chunk in _chunks(page for page in missing if page.cause != "orphan"):
+            _mark_gone(ledger, chunk)
     return True
 
 
@@ -50,7 +67,7 @@ def _widen(ledger: Ledger) -> None:
         else:
             ledger.spread(transaction, ledger.merge(transaction, offers))
 
-    revise(ledger.store, lambda entry: entry.hops, review)
+    revise(ledger.store, lambda entry: entry.hops and not entry.orphan, review)
     transact(
         ledger.store,
         lambda change: change.count("scope-reviewed", grown - change.counter("scope-reviewed")),
@@ -72,58 +89,17 @@ def _fall_back(ledger: Ledger) -> None:
     transact(ledger.store, work)
 
 
-def _mark_gone(ledger: Ledger) -> None:
-    complete = not ledger.cap and not _has_gaps(ledger)
-    for chunk in entries(ledger.store, "known"):
+def _mark_gone(ledger: Ledger, pages: list[Missing]) -> None:
+    def work(transaction: Transaction) -> None:
+        transaction.load(page.key for page in pages)
+        for key, before, now, _ in pages:
+            gone = replace(before, change="gone", status=now.status if now else 0, visited=True)
+            transaction.put(key, gone)
+            transaction.hold(key, gone)
 
-        def work(transaction: Transaction, chunk: list[tuple[str, Entry]] = chunk) -> None:
-            transaction.load(key for key, _ in chunk)
-            for key, before in chunk:
-                now = transaction.entry(key)
-                if _is_gone(ledger, before, now, complete):
-                    status = now.status if now else 0
-                    gone = replace(before, change="gone", status=status, visited=True)
-                    transaction.put(key, gone)
-                    transaction.hold(key, gone)
-
-        transact(ledger.store, work)
+    transact(ledger.store, work)
 
 
-def _is_gone(ledger: Ledger, before: Entry, now: Entry | None, complete: bool) -> bool:
-    if now is None:
-        now = replace(before)
-        now.requeue()
-        ledger.judge.admit(now)
-        if now.state == "queued":
-            return complete or not now.wanted
-    if now.state != "skipped" or now.outage:
-        return False
-    if now.reason in _BY_LINK:
-        return complete
-    return now.status in _NOT_FOUND or now.reason not in _NO_EVIDENCE
-
-
-def _has_gaps(ledger: Ledger) -> bool:
-    """Whether something that could lead to other pages went unread."""
-    for chunk in entries(ledger.store):
-        if any(entry.outage for _, entry in chunk):
-            return True
-        unread = [
-            (key, entry)
-            for key, entry in chunk
-            if entry.reason in ("failed", "too-large", "needs-browser")
-        ]
-        answered_before = ledger.store.read("pages", [key for key, _ in unread])
-        for (_, entry), before in zip(unread, answered_before, strict=True):
-            exists = entry.status not in _NOT_FOUND
-            if entry.guessed:
-                if exists and _had_sitemap(ledger):
-                    return True
-            elif entry.depth == 0 or (before and exists):
-                return True
-    return False
-
-
-def _had_sitemap(ledger: Ledger) -> bool:
-    known = entries(ledger.store, "known")
-    return any(entry.source == "sitemap" for chunk in known for _, entry in chunk)
+def _chunks(pages: Iterable[Missing]) -> Iterator[list[Missing]]:
+    pages = iter(pages)
+    return iter(lambda: list(islice(pages, _CHUNK)), [])

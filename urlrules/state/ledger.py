@@ -9,13 +9,17 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from urlrules.outcome import Ruling
+from urlrules.state.collapse import is_replaced
 from urlrules.state.model import Crawl, Entry, Page
-from urlrules.state.store import Claim, Store
-from urlrules.state.transaction import ENTRY, PAGE, Transaction, encode, fetch, transact
+from urlrules.state.store import EPOCH, Claim, Store, Table
+from urlrules.state.transaction import ENTRY, PAGE, Transaction, encode, fetch, host_of, transact
 
 Offer = tuple[str, Entry]
 
 MAX_REDIRECTS = 20
+NOT_FOUND = (404, 410)
+#: A page with more text than this is no maintenance notice.
+_NOTICE_LENGTH = 2000
 _COOKIE_ROUNDS = 2
 _MEMO_SIZE = 100_000
 _MAX_WAITERS = 100
@@ -37,6 +41,8 @@ class Judge(Protocol):
     def refusal(self, entry: Entry, page: Page) -> Ruling | None:
         """Why a fetched page is not kept."""
 
+    def is_internal(self, entry: Entry, page: Page) -> bool: ...
+
 
 class Ledger:
     def __init__(self, store: Store, crawl: Crawl, judge: Judge, *, sitemap_only: bool) -> None:
@@ -46,6 +52,9 @@ class Ledger:
         self.sitemap_only = sitemap_only
         #: The least depth at which each link was stored: most links need no second look.
         self._stored: dict[str, int] = {}
+        self._epoch = 0
+        #: A resync leaves the last good crawl's pages as they are.
+        self._table: Table = "staged" if crawl.baseline else "pages"
 
     @property
     def floor(self) -> float:
@@ -92,20 +101,45 @@ class Ledger:
                 entry.status, entry.outage = status, outage
                 if refusal:
                     entry.skip(*refusal)
+                if entry.nesting:
+                    self._end_sitemap(transaction, claim.key, entry)
+                if entry.depth == 0 and entry.is_row and status in NOT_FOUND:
+                    transaction.count("dead-seeds")
                 self._wake_waiters(transaction, entry)
 
         transact(self.store, work)
+
+    def _end_sitemap(self, transaction: Transaction, key: str, entry: Entry) -> None:
+        """A guess at a sitemap goes unmentioned only if all shows that there is none."""
+        if entry.state == "kept":
+            transaction.write(self._table, key, Page(entry.status))
+        elif entry.guessed and entry.reason in ("failed", "too-large"):
+            if entry.outage or entry.reason == "too-large" or self._was_sitemap(key):
+                entry.guessed = False
+            elif entry.status >= 400 and entry.status not in NOT_FOUND:
+                entry.guessed, entry.reason = False, "no-sitemap"
+
+    def _was_sitemap(self, key: str) -> bool:
+        page = self.last_good(key)
+        return bool(page and not page.redirect)
 
     def finish(self, claim: Claim, page: Page, run: str | None) -> Entry | None:
         """Record a page and its links. Return its entry if ``run`` is to emit it right away."""
         page.round = self.crawl.round
         floor = self.floor
+        before = self.last_good(claim.key) if self.crawl.baseline else None
+        replaced = bool(before and is_replaced(before, page))
 
         def work(transaction: Transaction) -> tuple[Entry | None, dict[str, int]]:
             entry = transaction.settle(claim)
             if entry is None:
                 return None, {}
             entry.visited, entry.status = True, page.status
+            entry.edited, entry.replaced = bool(before and self._differ(before, page)), replaced
+            entry.guessed = entry.guessed and not self._was_sitemap(claim.key)
+            if page.modified and _may_be_a_notice(entry, page, before):
+                # The real page may be older, and would answer 304 to the notice's date for good.
+                page.modified = None
             stored = self.spread(transaction, [(entry, page)])
             if page.redirect:
                 self._redirect(transaction, claim.key, entry, page.redirect)
@@ -118,7 +152,9 @@ class Ledger:
                 del outbox[claim.key]
                 due = transaction.send([claim.key], run) == [claim.key]
             needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
-            transaction.write("pages", claim.key, page if needed else replace(page, content=None))
+            transaction.write(
+                self._table, claim.key, page if needed else replace(page, content=None)
+            )
             return entry if due else None, stored
 
         entry, stored = transact(self.store, work)
@@ -126,6 +162,13 @@ class Ledger:
             self._stored.clear()
         self._stored.update(stored)
         return entry
+
+    def _differ(self, before: Page, page: Page) -> bool:
+        """Whether the item differs in what its stamp does not cover."""
+        links, baseline = self.crawl.plan.links, self.crawl.baseline
+        if (baseline and baseline.plan.links != links) or (links and before.links != page.links):
+            return True
+        return before.content != page.content or before.content_type != page.content_type
 
     def undeliver(self, key: str) -> None:
         """Have the next round report a page as changed, because its item never arrived."""
@@ -143,10 +186,15 @@ class Ledger:
         """
         stored: dict[str, int] = {}
         work = deque(pages)
+        if (epoch := transaction.counter(EPOCH)) != self._epoch:
+            self._epoch = epoch
+            self._stored.clear()
         while work:
             parent, page = work.popleft()
             if page.redirect:
                 work += self.merge(transaction, [self.judge.redirect(parent, page.redirect)])
+            elif parent.orphan:
+                continue
             elif not self.sitemap_only or transaction.counter("fell-back"):
                 depth, known = parent.depth + 1, self._stored.get
                 links = [link for link in page.links if known(link, inf) > depth]
@@ -173,17 +221,25 @@ class Ledger:
                 continue
             elif known.state == "skipped" and not known.visited:
                 transaction.put(key, replace(offer, waiters=known.waiters))
-            elif (better := _improved(known, offer)) != known:
+            elif not offer.orphan and (better := _improved(known, offer)) != known:
                 transaction.put(key, better)
-                moved = better.depth < known.depth or better.hops < known.hops
+                moved = better.depth < known.depth or better.hops < known.hops or known.orphan
                 if moved and better.visited and (page := self.page(key)):
                     closer.append((better, page))
         return closer
 
     def page(self, key: str) -> Page | None:
         """What the URL answered in this round."""
-        page = fetch(self.store, "pages", key, PAGE)
+        page = self.latest(key)
         return page if page and page.round == self.crawl.round else None
+
+    def latest(self, key: str) -> Page | None:
+        """What the URL answered in this round, or else in the last good crawl."""
+        staged = fetch(self.store, "staged", key, PAGE) if self.crawl.baseline else None
+        return staged or self.last_good(key)
+
+    def last_good(self, key: str) -> Page | None:
+        return fetch(self.store, "pages", key, PAGE)
 
     def _redirect(self, transaction: Transaction, key: str, entry: Entry, url: str) -> None:
         entry.skip("redirect", None, f"It redirects to {url}")
@@ -212,7 +268,10 @@ class Ledger:
             return
         entry.hash = page.hash
         entry.size = len(page.content.encode()) if page.content else 0
+        said: tuple[str | None, ...]
         said = (page.hash, page.title, page.description, page.language, page.canonical)
+        if self.judge.is_internal(entry, page):
+            said += ("internal",)
         entry.stamp = blake2b(encode(said), digest_size=8).hexdigest()
         offer = self._canonical(entry, page)
         entry.canonical = offer[0] if offer and offer[0] != key else None
@@ -259,13 +318,16 @@ class Ledger:
                 transaction.count("full")
         else:
             before = fetch(self.store, "known", key, ENTRY) if self.crawl.round > 1 else None
-            same = before and before.stamp == entry.stamp
+            same = before and before.stamp == entry.stamp and not entry.edited
+            # An index knows the page by the URL that it was given, however it is spelt today.
+            entry.url = before.url if before else entry.url
             entry.change = "unchanged" if same else "changed" if before else "new"
             entry.state = "kept"
             transaction.count("items")
             transaction.count("bytes", entry.size)
             transaction.count(entry.change)
-            transaction.hold(key, entry)
+            if not self.crawl.baseline:
+                transaction.hold(key, entry)
 
 
 def cap_reached(store: Store, crawl: Crawl) -> str | None:
@@ -275,6 +337,15 @@ def cap_reached(store: Store, crawl: Crawl) -> str | None:
     return "size-limit" if "full" in store.counters else None
 
 
+def _may_be_a_notice(entry: Entry, page: Page, before: Page | None) -> bool:
+    if entry.replaced or (before and before.hash == page.hash and not before.modified):
+        return True
+    if page.content_type != "text/html" or (page.length or 0) > _NOTICE_LENGTH:
+        return False
+    site = f"://{host_of(entry.url)}/"
+    return not any(site in link for link in page.links)
+
+
 def _undecided(entry: Entry | None) -> bool:
     if entry is None or entry.state in ("queued", "waiting"):
         return True
@@ -282,10 +353,11 @@ def _undecided(entry: Entry | None) -> bool:
 
 
 def _improved(known: Entry, offer: Entry) -> Entry:
-    better = replace(known, hops=min(known.hops, offer.hops))
+    better = replace(known, hops=min(known.hops, offer.hops), orphan=False)
     better.lastmod = known.lastmod or offer.lastmod
     better.guessed = known.guessed and offer.guessed
-    if (offer.depth, _SOURCE_RANK[offer.source]) < (known.depth, _SOURCE_RANK[known.source]):
+    closer = (offer.depth, _SOURCE_RANK[offer.source]) < (known.depth, _SOURCE_RANK[known.source])
+    if closer or known.orphan:
         better.depth, better.source, better.referrer = offer.depth, offer.source, offer.referrer
     if offer.wanted and not known.wanted:
         better.wanted, better.link_text = True, offer.link_text

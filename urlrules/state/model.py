@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 State = Literal["queued", "waiting", "kept", "skipped"]
 Source = Literal["start", "sitemap", "link"]
@@ -53,6 +53,12 @@ class Entry(Struct, array_like=True, gc=False):
     change: Change | None = None
     canonical: str | None = None
     waiters: tuple[str, ...] = ()
+    #: Nothing led to it in this round. It is requested because the last good crawl had it.
+    orphan: bool = False
+    #: Its content or links differ from the last good crawl's, whatever the ``stamp`` says.
+    edited: bool = False
+    #: Most of what it said in the last good crawl is gone.
+    replaced: bool = False
 
     def skip(self, reason: str, rule: str | None = None, detail: str | None = None) -> None:
         self.state, self.reason, self.rule, self.detail = "skipped", reason, rule, detail
@@ -128,6 +134,35 @@ class Plan(Struct):
     links: bool = False
     max_pages: int | None = None
     max_bytes: int | None = None
+    #: A digest of the options that say where the crawl goes: start URLs, scope and sitemaps.
+    area: str = ""
+    trap_variants: int | None = None
+
+    def matches(self, other: "Plan") -> bool:
+        """Whether workers with the two plans can share a round."""
+        caps = self.max_pages, self.max_bytes
+        return self.digest == other.digest and caps == (other.max_pages, other.max_bytes)
+
+
+class Baseline(Struct):
+    """The last good crawl, against which a resync is judged."""
+
+    round: int
+    #: The options under which it was last found out which of its pages are within reach.
+    plan: Plan
+    #: Pages have been removed since then.
+    removals: bool = False
+    #: A start URL answered.
+    started: bool = True
+
+
+class Review(Struct):
+    """The judgement on a resync. Until there is one, none of its items is emitted."""
+
+    #: Why it looks like an outage; None if it is accepted.
+    held: str | None = None
+    #: Pages that are kept although nothing led to them.
+    orphans: int = 0
 
 
 class Crawl(Struct):
@@ -140,3 +175,11 @@ class Crawl(Struct):
     open: bool = False
     #: Removals have changed since the round began.
     stale: bool = False
+    #: None where there is no earlier crawl to protect.
+    baseline: Baseline | None = None
+    review: Review | None = None
+
+    @property
+    def stands(self) -> bool:
+        """Whether this round, and not the one before, says what the site is."""
+        return self.baseline is None or (self.review is not None and self.review.held is None)

@@ -10,7 +10,8 @@ import msgspec
 
 from urlrules.state.model import Entry, Page
 from urlrules.state.store import LEASE, Store
-from urlrules.state.transaction import PAGE, Transaction, decode, encode, revise, transact
+from urlrules.state.transaction import Transaction, encode, revise, transact
+from urlrules.state.views import with_pages
 
 _CHUNK = 100
 
@@ -31,11 +32,7 @@ class Outbox:
                 return [(key, entry) for key in names if (entry := transaction.entry(key))]
 
             if taken := transact(self.store, work):
-                pages = self.store.read("pages", [key for key, _ in taken])
-                return [
-                    (entry, decode(PAGE, page) if page else None)
-                    for (_, entry), page in zip(taken, pages, strict=True)
-                ]
+                return list(with_pages(self.store, taken, ("staged", "pages")))
         return []
 
     def beat(self, *, leaving: bool = False) -> bool:
@@ -53,7 +50,7 @@ class Outbox:
                 seen, left = msgspec.json.decode(value)
                 if run == self.run:
                     continue
-                if not self.store.shared or now - seen > LEASE:
+                if not self.store.shared or now - max(seen, self.store.back_since) > LEASE:
                     dead.add(run)
                 else:
                     working |= not left
@@ -62,9 +59,17 @@ class Outbox:
         return working
 
     def rewind(self) -> None:
-        """Emit every kept page again, for an output that starts empty."""
-        self.store.clear("sent")
-        revise(self.store, lambda entry: entry.state == "kept" and entry.is_row, Transaction.hold)
+        """Count no page as delivered, for an output that starts empty."""
+        transact(self.store, lambda transaction: transaction.clear("sent"))
+
+    def fill(self, *, changes_only: bool) -> None:
+        """Put in the round's pages. Those that are delivered already do not come out again."""
+        left_out = (None, "unchanged") if changes_only else (None,)
+        revise(self.store, lambda entry: entry.change not in left_out, Transaction.hold)
+
+    def volunteer(self, task: str) -> bool:
+        """Whether this run is the first of the round to take on a task."""
+        return bool(transact(self.store, lambda transaction: transaction.send([task], self.run)))
 
     def confirm(self) -> None:
         transact(self.store, lambda transaction: transaction.write("runs", self.run, None))

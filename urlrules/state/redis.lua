@@ -5,6 +5,7 @@
 --   <prefix>ready         hosts that may have work and room, by the time of their next turn
 --   <prefix>busy          hosts that have pending entries
 --   <prefix>later         retries, as "<host> <key>", by the time they are due
+--   <prefix>commit:<id>   the number of a worker's last commit, for when the reply is lost
 local prefix, step, args = ARGV[1], ARGV[2], cjson.decode(ARGV[3])
 local call, null = redis.call, cjson.null
 
@@ -38,6 +39,17 @@ local function lend(claims, host, entries, limit)
   end
 end
 
+local function clear(name)
+  call('UNLINK', prefix .. name)
+  if name ~= 'urls' then return end
+  for _, host in ipairs(call('SMEMBERS', prefix .. 'hosts')) do
+    call('UNLINK', prefix .. 'queue:' .. host, prefix .. 'pace:' .. host)
+  end
+  for _, part in ipairs({'counters', 'outbox', 'hosts', 'ready', 'busy', 'later'}) do
+    call('UNLINK', prefix .. part)
+  end
+end
+
 local steps = {}
 
 function steps.commit()
@@ -47,6 +59,8 @@ function steps.commit()
   for name, value in pairs(args.read_counters) do
     if tonumber(call('HGET', prefix .. 'counters', name) or 0) ~= value then return false end
   end
+  call('SET', prefix .. 'commit:' .. args.worker, args.number, 'EX', 86400)
+  for _, name in ipairs(args.clears) do clear(name) end
   for name, writes in pairs(args.writes) do
     for key, value in pairs(writes) do
       if value == null then
@@ -124,13 +138,15 @@ end
 
 function steps.renew()
   for _, claim in ipairs(args.claims) do
-    call('XCLAIM', prefix .. 'queue:' .. claim[2], 'workers', args.worker, 0, claim[3], 'JUSTID')
+    -- It fails where the queue has been cleared since.
+    redis.pcall('XCLAIM', prefix .. 'queue:' .. claim[2], 'workers', args.worker, 0, claim[3],
+      'JUSTID')
   end
   local claims = {}
   for _, host in ipairs(call('SMEMBERS', prefix .. 'busy')) do
     if pending(host) == 0 then
       call('SREM', prefix .. 'busy', host)
-    else
+    elseif now > args.back_since + args.lease then
       local taken = call('XAUTOCLAIM', prefix .. 'queue:' .. host, 'workers', args.worker,
         args.lease * 1000, '0-0')
       lend(claims, host, taken[2], 1)
@@ -146,21 +162,6 @@ function steps.pace()
   local resumes = tonumber(call('HGET', pace, 'resumes')) or 0
   call('HSET', pace, 'resumes', args.pause >= 0 and math.max(resumes, now + args.pause) or 0)
   call('ZADD', prefix .. 'ready', now, args.host)
-  return true
-end
-
-function steps.clear()
-  for _, name in ipairs(args.tables) do
-    call('UNLINK', prefix .. name)
-    if name == 'urls' then
-      for _, host in ipairs(call('SMEMBERS', prefix .. 'hosts')) do
-        call('UNLINK', prefix .. 'queue:' .. host, prefix .. 'pace:' .. host)
-      end
-      for _, part in ipairs({'counters', 'outbox', 'hosts', 'ready', 'busy', 'later'}) do
-        call('UNLINK', prefix .. part)
-      end
-    end
-  end
   return true
 end
 

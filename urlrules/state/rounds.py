@@ -4,22 +4,31 @@ from math import inf
 
 from msgspec.structs import replace
 
-from urlrules.state.model import Crawl, Entry, Plan
-from urlrules.state.store import StateError, Store
-from urlrules.state.transaction import CRAWL, Transaction, decode, entries, fetch, revise, transact
+from urlrules.state.ledger import NOT_FOUND, cap_reached
+from urlrules.state.model import Baseline, Crawl, Entry, Plan, Review
+from urlrules.state.resuming import doubt_earlier_answers
+from urlrules.state.store import EPOCH, StateError, Store, Table
+from urlrules.state.transaction import (
+    CRAWL,
+    Transaction,
+    decode,
+    entries,
+    revise,
+    stored_crawl,
+    transact,
+)
+
+__all__ = ["begin", "finish", "record", "remove", "resync", "stored_crawl"]
 
 _SET_ASIDE = ("page-limit", "size-limit")
 
 
-def stored_crawl(store: Store) -> Crawl:
-    crawl = fetch(store, "notes", "crawl", CRAWL)
-    if crawl is None:
-        raise StateError(f"state {store.name} holds no crawl.")
-    return crawl
+def _save(store: Store, crawl: Crawl, *cleared: Table) -> Crawl:
+    def work(transaction: Transaction) -> None:
+        transaction.clear(*cleared)
+        transaction.write("notes", "crawl", crawl)
 
-
-def save(store: Store, crawl: Crawl) -> Crawl:
-    transact(store, lambda transaction: transaction.write("notes", "crawl", crawl))
+    transact(store, work)
     return crawl
 
 
@@ -34,15 +43,18 @@ def begin(store: Store, plan: Plan) -> Crawl:
                 f"{plan.sites[0]}. Give each site its own state."
             )
         if crawl.open:
-            crawl = Crawl(plan, crawl.round)
+            if not crawl.baseline and next(store.scan("known"), None):  # opened in format 1
+                crawl.baseline = Baseline(crawl.round - 1, crawl.plan)
+            crawl = _under(plan, crawl)
             transaction.write("notes", "crawl", crawl)
         return crawl
 
     crawl = transact(store, adopt)
-    extended = _caps_raised(crawl.plan, plan) and _has_set_aside(store)
+    extended = _caps_raised(crawl.plan, plan) and _has_set_aside(store) and not _is_held(crawl)
     if store.shared:
         same = crawl.plan.digest == plan.digest
-        if crawl.plan == plan or (same and not extended and crawl.finished):
+        if crawl.plan.matches(plan) or (same and not extended and crawl.finished):
+            doubt_earlier_answers(store, crawl)
             return crawl
         if not (same and extended and crawl.finished):
             raise StateError(
@@ -50,14 +62,36 @@ def begin(store: Store, plan: Plan) -> Crawl:
                 "every worker the same options. To change them, let the crawl finish and run "
                 "'urlrules resync', or use another #name."
             )
-    elif crawl.finished and not extended:
-        return save(store, Crawl(plan, resync(store).round))
-    elif crawl.stale or crawl.plan.digest != plan.digest or _caps_raised(plan, crawl.plan):
-        # New rules or a lower cap walk the site from its start, reading this round's pages from
-        # the store.
-        store.clear("urls", "scope")
+    elif _is_held(crawl) or (crawl.finished and not extended):
+        return _save(store, _under(plan, resync(store)))
+    # New rules or a lower cap walk the site from its start, reading this round's pages from the
+    # store.
+    anew = not store.shared and (
+        crawl.stale or crawl.plan.digest != plan.digest or _caps_raised(plan, crawl.plan)
+    )
+    if crawl.review and not (anew or extended):
+        return crawl  # Only its output is left to write.
+    if crawl.review and crawl.finished:
+        crawl.baseline = _adopt(store, crawl)
+    doubt_earlier_answers(store, crawl)
     _take_up(store, extended)
-    return save(store, Crawl(plan, crawl.round))
+    return _save(store, _under(plan, crawl), *(("urls", "scope") if anew else ()))
+
+
+def record(store: Store, review: Review, epoch: int) -> Review | None:
+    """Store the judgement on a resync, and return the one that counts: the first worker's.
+
+    There is none if the round has been started afresh since ``epoch``.
+    """
+
+    def work(transaction: Transaction) -> Review | None:
+        crawl = _read(transaction)
+        if not crawl or crawl.review or transaction.counter(EPOCH) != epoch:
+            return crawl.review if crawl else None
+        transaction.write("notes", "crawl", replace(crawl, review=review))
+        return review
+
+    return transact(store, work)
 
 
 def finish(store: Store, crawl: Crawl) -> None:
@@ -65,32 +99,67 @@ def finish(store: Store, crawl: Crawl) -> None:
 
     def work(transaction: Transaction) -> None:
         stored = _read(transaction)
-        if stored and (stored.round, stored.plan) == (crawl.round, crawl.plan):
+        if stored and stored.round == crawl.round and stored.plan.matches(crawl.plan):
             transaction.write("notes", "crawl", replace(stored, finished=True))
 
     transact(store, work)
 
 
 def resync(store: Store) -> Crawl:
-    """Open the next round of a finished crawl: what it kept is what changes are told from."""
+    """Open the next round of a finished crawl. A held round is forgotten."""
     crawl = stored_crawl(store)
     if crawl.open:
         return crawl
-    if not crawl.finished:
+    if not crawl.finished and not _is_held(crawl):
         raise StateError(f"the crawl in state {store.name} is not finished. Run it to its end.")
-    for chunk in entries(store):
+    baseline = crawl.baseline if _is_held(crawl) else _adopt(store, crawl)
+    opened = Crawl(crawl.plan, crawl.round + 1, open=True, stale=crawl.stale, baseline=baseline)
+    return _save(store, opened, "urls", "staged", "scope", "sent", "runs")
 
-        def work(transaction: Transaction, chunk: list[tuple[str, Entry]] = chunk) -> None:
-            for key, entry in chunk:
-                if entry.change == "gone":
+
+def _adopt(store: Store, crawl: Crawl) -> Baseline | None:
+    """Make an accepted round the last good crawl. After a kill, this can be done again."""
+    for chunk in entries(store):
+        names = [key for key, _ in chunk]
+
+        def work(
+            transaction: Transaction,
+            chunk: list[tuple[str, Entry]] = chunk,
+            names: list[str] = names,
+        ) -> None:
+            pages = transaction.batch.writes["pages"] = {}
+            staged, known = store.read("staged", names), store.read("known", names)
+            for (key, entry), page, was_kept in zip(chunk, staged, known, strict=True):
+                if entry.change == "gone" or (entry.nesting and entry.status in NOT_FOUND):
                     transaction.write("known", key, None)
-                    transaction.write("pages", key, None)
-                elif entry.change:
+                    pages[key] = None
+                    continue
+                if entry.change:
                     transaction.write("known", key, entry)
+                # A page that is neither kept nor gone stays as it was.
+                if page and (entry.change or not was_kept):
+                    pages[key] = page
 
         transact(store, work)
-    store.clear("urls", "scope", "sent", "runs")
-    return save(store, Crawl(crawl.plan, crawl.round + 1, open=True))
+    if not next(store.scan("known"), None):
+        return None
+    baseline = Baseline(crawl.round, crawl.plan, started="started" in store.counters)
+    if crawl.baseline and cap_reached(store, crawl):
+        # What the options put out of reach shows only in a round that runs to its end.
+        baseline.plan, baseline.removals = crawl.baseline.plan, crawl.baseline.removals
+    return baseline
+
+
+def _under(plan: Plan, crawl: Crawl) -> Crawl:
+    """The round, begun or taken up with these options."""
+    baseline = crawl.baseline
+    if baseline and crawl.stale:
+        baseline = replace(baseline, removals=True)
+    return Crawl(plan, crawl.round, baseline=baseline)
+
+
+def _is_held(crawl: Crawl) -> bool:
+    return bool(crawl.review and crawl.review.held)
 
 
 def remove(store: Store, urls: dict[str, str], *, undo: bool) -> list[str]:

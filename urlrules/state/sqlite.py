@@ -17,17 +17,19 @@ from urlrules.state.store import TABLES, Batch, Claim, Pace, StateError, Store, 
 FILE_NAME = "urlrules.sqlite"
 _APPLICATION_ID = int.from_bytes(b"URLR")
 _CHUNK = 500
-_SCHEMA = [
+_TABLE_SCHEMA = [
     *(
-        f"CREATE TABLE {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
-        + ("" if table == "pages" else " WITHOUT ROWID")
+        f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
+        + ("" if table in ("pages", "staged") else " WITHOUT ROWID")
         for table in TABLES
     ),
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+]
+_SCHEMA = [
     "CREATE TABLE outbox (key TEXT PRIMARY KEY, depth INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE INDEX outbox_depth ON outbox (depth)",
     *QUEUE_SCHEMA,
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 ]
 
 P = ParamSpec("P")
@@ -77,7 +79,7 @@ class SqliteStore(Store):
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
             db.execute("PRAGMA cache_size = -32000")
             db.execute("BEGIN EXCLUSIVE")
-            is_new = not db.execute("SELECT 1 FROM sqlite_schema").fetchone()
+            is_new = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
             if not is_new:
                 self._check()
             db.execute("ROLLBACK")
@@ -89,8 +91,9 @@ class SqliteStore(Store):
         db.execute(f"PRAGMA synchronous = {'NORMAL' if self.durable else 'OFF'}")
         db.execute("PRAGMA wal_autocheckpoint = 8000")
         db.execute("BEGIN")
-        if is_new:
-            for statement in _SCHEMA:
+        # Each format so far has only added tables, and fields that have defaults.
+        if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+            for statement in _TABLE_SCHEMA + _SCHEMA * is_new:
                 db.execute(statement)
         self._save()
         [counters] = self.read("notes", ["counters"])
@@ -144,6 +147,8 @@ class SqliteStore(Store):
 
     @_explained
     def commit(self, batch: Batch) -> bool:
+        if batch.clears:
+            self._clear(batch.clears)
         counters = self.counters
         for name, count in batch.counts.items():
             counters[name] = counters.get(name, 0) + count
@@ -187,8 +192,7 @@ class SqliteStore(Store):
         query = "SELECT key FROM outbox WHERE depth <= ? ORDER BY depth LIMIT ?"
         return [key for (key,) in self._db.execute(query, (depth, count))]
 
-    @_explained
-    def clear(self, *tables: Table) -> None:
+    def _clear(self, tables: Sequence[Table]) -> None:
         for table in tables:
             self._db.execute(f"DELETE FROM {table}")
         if "urls" in tables:
@@ -197,7 +201,6 @@ class SqliteStore(Store):
             self._write("notes", {"counters": None})
             self.counters = {}
             self._lanes = Lanes(self._db)
-        self._save()
 
     def now(self) -> float:
         return time.time()

@@ -12,10 +12,14 @@ from typing import Literal, NamedTuple, get_args
 from urlrules.errors import InputError
 from urlrules.state.model import FORMAT_VERSION, Entry
 
-Table = Literal["urls", "pages", "known", "sent", "notes", "runs", "scope", "removed"]
+#: "urls" has this round's entries, and "known" the last good crawl's. A resync puts its pages in
+#: "staged"; they replace those in "pages" only if it is accepted.
+Table = Literal["urls", "pages", "staged", "known", "sent", "notes", "runs", "scope", "removed"]
 TABLES: tuple[Table, ...] = get_args(Table)
 #: Seconds of silence after which a process that shares a store is taken for dead.
 LEASE = 15
+#: A counter that grows whenever entries may have been lost, so that no process trusts its memory.
+EPOCH = "epoch"
 
 
 class StateError(InputError):
@@ -45,6 +49,8 @@ class Batch:
     #: What was read to decide on the changes; they are refused if any of it is out of date.
     read: list[tuple[Table, str, bytes | None]] = field(default_factory=list)
     read_counters: dict[str, int] = field(default_factory=dict)
+    #: Tables to empty first. With "urls" go the counters, the queues and the outbox.
+    clears: tuple[Table, ...] = ()
     #: A value of None deletes.
     writes: dict[Table, dict[str, bytes | None]] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
@@ -64,6 +70,8 @@ class Store(ABC):
     shared: bool
     #: As of the last call that changed or claimed anything. Zeros are left out.
     counters: dict[str, int]
+    #: When the store came back from an outage, on its own clock. Nobody could show life before.
+    back_since = 0.0
     #: Told of each entry that this process skips.
     on_skip: Callable[[Entry], None] | None = None
 
@@ -103,10 +111,6 @@ class Store(ABC):
         """The shallowest keys in the outbox, down to a depth."""
 
     @abstractmethod
-    def clear(self, *tables: Table) -> None:
-        """Empty these tables, and with ``urls`` also the counters, the queues and the outbox."""
-
-    @abstractmethod
     def now(self) -> float:
         """The time on a clock that all the processes share."""
 
@@ -114,15 +118,18 @@ class Store(ABC):
     def close(self) -> None: ...
 
     def check_version(self, version: int) -> None:
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise StateError(
-                f"state {self.name} has format {version}, and this urlrules reads format "
+                f"state {self.name} has format {version}, and this urlrules reads up to format "
                 f"{FORMAT_VERSION}. Upgrade urlrules, or give another state."
             )
 
 
-def open_store(location: str | None, *, create: bool = True) -> Store:
-    """Open a folder, a ``redis://`` URL, or with None a store that ends with the process."""
+def open_store(location: str | None, *, create: bool = True, max_wait: float = 0) -> Store:
+    """Open a folder, a ``redis://`` URL, or with None a store that ends with the process.
+
+    A Redis that goes away later is waited for, up to ``max_wait`` seconds.
+    """
     if location and location.startswith(("redis://", "rediss://")):
         try:
             from urlrules.state.redis import RedisStore
@@ -130,7 +137,7 @@ def open_store(location: str | None, *, create: bool = True) -> Store:
             raise StateError(
                 "a redis:// state needs the 'redis' extra: pip install 'urlrules[redis]'"
             ) from error
-        return RedisStore(location, create=create)
+        return RedisStore(location, create=create, max_wait=max_wait)
     if location and "://" in location:
         scheme = location.partition("://")[0]
         raise StateError(f"state: give a folder or a redis:// URL, not a {scheme}:// URL.")

@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from urlrules.state.model import Crawl, Entry, Page
-from urlrules.state.store import Batch, Claim, StateError, Store, Table
+from urlrules.state.store import EPOCH, Batch, Claim, StateError, Store, Table
 
 T = TypeVar("T")
 
@@ -26,6 +26,13 @@ def decode(decoder: "msgspec.json.Decoder[T]", value: bytes) -> T:
 def fetch(store: Store, table: Table, key: str, decoder: "msgspec.json.Decoder[T]") -> T | None:
     [value] = store.read(table, [key])
     return None if value is None else decode(decoder, value)
+
+
+def stored_crawl(store: Store) -> Crawl:
+    crawl = fetch(store, "notes", "crawl", CRAWL)
+    if crawl is None:
+        raise StateError(f"state {store.name} holds no crawl.")
+    return crawl
 
 
 def entries(store: Store, table: Table = "urls") -> Iterator[list[tuple[str, Entry]]]:
@@ -100,6 +107,12 @@ class Transaction:
 
     def count(self, name: str, amount: int = 1) -> None:
         self.batch.counts[name] = self.batch.counts.get(name, 0) + amount
+
+    def clear(self, *tables: Table) -> None:
+        """Empty tables before this transaction's writes."""
+        self.batch.clears = tables
+        if "urls" in tables:
+            self.count(EPOCH, self.counter(EPOCH) + 1)
 
     def hold(self, key: str, entry: Entry) -> None:
         """Put a kept page in the outbox."""

@@ -1,11 +1,11 @@
 """A stored crawl as its users see it: one row per URL, and its pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from urlrules.outcome import Row
 from urlrules.state.model import Entry, Page
-from urlrules.state.store import Store
-from urlrules.state.transaction import ENTRY, PAGE, decode, entries, keys
+from urlrules.state.store import Store, Table
+from urlrules.state.transaction import ENTRY, PAGE, decode, entries, keys, stored_crawl
 
 SITEMAP_KEY = "sitemap "
 _STOPPED = "It was set aside: the crawl was stopped before its turn."
@@ -25,41 +25,53 @@ def rows(store: Store, cap: str | None = None) -> Iterator[Row]:
             elif entry.state in ("queued", "waiting"):
                 entry.reason, entry.detail = cap or "page-limit", None if cap else _STOPPED
             yield Row(
-                entry.url, entry.reason, entry.rule, entry.referrer, entry.detail, entry.link_text
+                entry.url,
+                entry.reason,
+                entry.rule,
+                entry.referrer,
+                entry.detail,
+                entry.link_text,
+                entry.status,
             )
 
 
 def pages(store: Store, *, changes_only: bool) -> Iterator[tuple[Entry, Page | None]]:
-    """The site as last seen, each page once, or else the last round's differences."""
-    removed = keys(store, "removed")
+    """The site as last seen, each page once, or else the last round's differences.
+
+    A resync that is held, or not yet judged, has seen nothing.
+    """
+    crawl, removed = stored_crawl(store), keys(store, "removed")
     shown = ("new", "changed", "gone") if changes_only else ("new", "changed", "unchanged")
-    for chunk in entries(store):
+    for chunk in entries(store) if crawl.stands else ():
         chosen = [
             (key, entry)
             for key, entry in chunk
             if entry.change in shown and (key not in removed or entry.change == "gone")
         ]
-        yield from _with_pages(store, chosen)
+        yield from with_pages(store, chosen, ("staged", "pages"))
     if changes_only:
         return
     # A page that this round could not reach, with no evidence that it is gone, still counts.
+    last_seen = crawl.baseline.round if crawl.baseline and not crawl.stands else crawl.round
     for chunk in entries(store, "known"):
         current = store.read("urls", [key for key, _ in chunk])
         missed = [
             (key, entry)
             for (key, entry), now in zip(chunk, current, strict=True)
-            if key not in removed and not (now and decode(ENTRY, now).change)
+            if key not in removed and not (crawl.stands and now and decode(ENTRY, now).change)
         ]
-        for entry, page in _with_pages(store, missed):
+        for entry, page in with_pages(store, missed, ("pages",)):
             if page and not page.redirect:
-                entry.change = "unchanged" if page.hash == entry.hash else "changed"
+                if crawl.stands or page.round != last_seen:
+                    entry.change = "unchanged" if page.hash == entry.hash else "changed"
                 entry.hash = page.hash
                 yield entry, page
 
 
-def _with_pages(
-    store: Store, chosen: list[tuple[str, Entry]]
+def with_pages(
+    store: Store, chosen: list[tuple[str, Entry]], tables: Sequence[Table]
 ) -> Iterator[tuple[Entry, Page | None]]:
+    """Each entry with its page from the first of the tables that has it."""
     for key, entry in chosen:
-        [value] = store.read("pages", [key])
+        value = next(filter(None, (store.read(table, [key])[0] for table in tables)), None)
         yield entry, decode(PAGE, value) if value else None
