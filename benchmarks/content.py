@@ -19,8 +19,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import trafilatura
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from urlrules.pages.content import Extractor
-from urlrules.pages.document import Document
+from urlrules.extract.content import Extractor
+from urlrules.parse.html import Document
 
 if TYPE_CHECKING:
     from benchmarks.harness.bench import Bench

@@ -12,11 +12,11 @@ from benchmarks.harness.figures import ratio, row, say, spread
 from benchmarks.harness.generated import generated
 from benchmarks.harness.generator import Shape
 from benchmarks.harness.process import Command, Run
-from urlrules.crawl.site_settings import _DEFAULTS
 from urlrules.options.definition import Options
-from urlrules.pages.nesting import MAX_DEPTH
+from urlrules.parse.nesting import MAX_DEPTH
 from urlrules.rules.rule import MAX_RULE_LENGTH
 from urlrules.rules.ruleset import MAX_RULES
+from urlrules.site.scrapy_settings import _DEFAULTS
 
 MEMORY, SECONDS = 1_500_000_000, 60
 MAX_SIZE = _DEFAULTS["DOWNLOAD_MAXSIZE"]

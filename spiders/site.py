@@ -8,11 +8,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from urlrules.crawl import site_settings
-from urlrules.crawl.job import Job
-from urlrules.crawl.refusing import refusing_bad_input
-from urlrules.crawl.runner import Runner
 from urlrules.options.sources import from_arguments, from_settings, load
+from urlrules.output.input_errors import refusing_bad_input
+from urlrules.site import scrapy_settings
+from urlrules.site.runner import Runner
+from urlrules.site.wiring import Job
 
 
 class SiteSpider(Spider):
@@ -27,10 +27,10 @@ class SiteSpider(Spider):
         attributes = {name: value for name, value in kwargs.items() if name.startswith("_")}
         spider = super().from_crawler(crawler, *args, **attributes)
         settings = crawler.settings
-        site_settings.configure(settings)
+        scrapy_settings.configure(settings)
         with refusing_bad_input():
             options = load(
-                site_settings.inherited(settings), from_settings(settings), from_arguments(kwargs)
+                scrapy_settings.inherited(settings), from_settings(settings), from_arguments(kwargs)
             )
             spider.runner = Runner(Job(crawler, spider, options), spider.parse, spider.failed)
         spider.runner.dispatcher.lists_only = spider._maps and options.discover == "sitemap"

@@ -7,7 +7,7 @@ from urlrules.rules import RuleError, Rules, Verdict
 
 if TYPE_CHECKING:
     from urlrules.addon import Addon
-    from urlrules.crawl.middlewares import UrlRulesDownloaderMiddleware, UrlRulesSpiderMiddleware
+    from urlrules.middleware.pair import UrlRulesDownloaderMiddleware, UrlRulesSpiderMiddleware
 
 __version__ = "0.2.0"
 __all__ = [
@@ -24,5 +24,5 @@ def __getattr__(name: str) -> Any:
     """Scrapy is imported only for the names that need it."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "urlrules.addon" if name == "Addon" else "urlrules.crawl.middlewares"
+    module = "urlrules.addon" if name == "Addon" else "urlrules.middleware.pair"
     return getattr(import_module(module), name)

@@ -2,7 +2,7 @@
 
 from scrapy.settings import BaseSettings, Settings
 
-from urlrules.crawl.middlewares import add_middlewares
+from urlrules.middleware.pair import add_middlewares
 
 _SPIDERS = "urlrules.spiders"
 

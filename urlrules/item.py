@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from urlrules.rules import Rules
-from urlrules.state.model import Entry, Page, Plan
+from urlrules.storage.model import Entry, Page, Plan
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Scrapy settings for a process that is there to run ``site``: this project, and the command.
 
-What ``site`` needs in any project, it sets itself: see `urlrules.crawl.site_settings`.
+What ``site`` needs in any project, it sets itself: see `urlrules.site.scrapy_settings`.
 """
 
 import os
@@ -19,9 +19,9 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 FEED_MODE = "append"
 
-EXTENSIONS = {"urlrules.crawl.economies.CalmCollector": 0}
+EXTENSIONS = {"urlrules.fetch.cookies.CalmCollector": 0}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
-_HTTP = "urlrules.crawl.handler.TolerantHandler"
+_HTTP = "urlrules.fetch.handler.TolerantHandler"
 DOWNLOAD_HANDLERS = {
     "http": _HTTP,
     "https": _HTTP,

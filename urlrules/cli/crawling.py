@@ -14,12 +14,12 @@ from scrapy.utils.conf import feed_process_params_from_cli
 
 from urlrules.cli.common import STOPPED
 from urlrules.cli.piping import Pipe, leave
-from urlrules.crawl.refusing import is_refusal
-from urlrules.crawl.telling import crawl_explained
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS
 from urlrules.options.sources import Source, without_user_info
 from urlrules.outcome import Row
+from urlrules.output.input_errors import is_refusal
+from urlrules.output.reporter import crawl_explained
 from urlrules.report.explain import Summary
 from urlrules.report.tree import list_lines, tree_lines
 

@@ -9,19 +9,19 @@ from typing import Any, BinaryIO
 
 import click
 
-from urlrules.crawl.appending import open_to_append
 from urlrules.errors import InputError
+from urlrules.frontier import rounds, views
+from urlrules.frontier.frontier import cap_reached
 from urlrules.item import Items
 from urlrules.options.definition import RULE_LISTS
 from urlrules.options.paths import check_writable
 from urlrules.options.typed_urls import parse_typed
+from urlrules.output.appending import open_to_append
 from urlrules.report.explain import Facts, explain
 from urlrules.report.files import is_stream, replacing_bytes
 from urlrules.rules import Rules
-from urlrules.state import rounds, views
-from urlrules.state.identity import ParamStripper
-from urlrules.state.ledger import cap_reached
-from urlrules.state.store import open_store
+from urlrules.storage.store import open_store
+from urlrules.urls.identity import ParamStripper
 
 _UNFINISHED = "The crawl is not finished."
 
@@ -29,7 +29,7 @@ _UNFINISHED = "The crawl is not finished."
 def run_export(state: str, append: str | None, overwrite: str | None, changes_only: bool) -> None:
     from scrapy.exporters import JsonItemExporter
 
-    from urlrules.crawl.exporters import EXPORTERS, JSON_LINES
+    from urlrules.output.exporters import EXPORTERS, JSON_LINES
 
     formats: dict[str, Any] = EXPORTERS | {"json": JsonItemExporter}
     name = append or overwrite

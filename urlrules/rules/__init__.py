@@ -7,8 +7,8 @@ from urlrules.rules.files import read_lines, read_rules_file
 from urlrules.rules.lists import Entry, split_list
 from urlrules.rules.rule import Rule
 from urlrules.rules.ruleset import Rules
-from urlrules.rules.url import normalize
 from urlrules.rules.verdict import Verdict
+from urlrules.urls.normal import normalize
 
 __all__ = [
     "Domains",

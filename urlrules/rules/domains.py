@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from urlrules.rules.lists import entry_error, split_list
-from urlrules.rules.url import hostname, normalize
+from urlrules.urls.normal import hostname, normalize
 
 _BEFORE_HOST = re.compile(r"(?:[^/]*//)?(?:\*?\.)?")
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[.*\]")

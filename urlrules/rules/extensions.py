@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from urlrules.rules.errors import PatternError
 from urlrules.rules.form import PATH_END, Clause, escape
 from urlrules.rules.lists import entry_error, split_list
-from urlrules.rules.url import readable
+from urlrules.urls.normal import readable
 
 _EXTENSION = re.compile(r"\*?\.?([\w+~-]+(?:\.[\w+~-]+)*)")
 _MEDIA_TYPE = re.compile(r"[\w*.+-]+/[\w*.+!$&^-]+")

@@ -16,7 +16,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from urlrules.rules.url import hostname, readable, with_unicode_host
+from urlrules.urls.normal import hostname, readable, with_unicode_host
 
 HOST_START = r"\x01"
 ROOT = r"\x02"

@@ -8,8 +8,8 @@ from urlrules.rules.regexes import literal_start
 from urlrules.rules.rule import Rule
 from urlrules.rules.shapes import SCHEME, split_query
 from urlrules.rules.sites import WEB_SCHEMES, leading_host
-from urlrules.rules.url import normalize
 from urlrules.rules.wildcards import WILDCARD
+from urlrules.urls.normal import normalize
 
 _ENDING = re.compile(r"\.((?:\w+\.)?(?:\w|\{[\w,.]+\}|\[\w+\])+)\*?\$?$")
 _REGEX_ENDING = re.compile(r"\.\]?((?:[\w?]|\((?:\?i?:)?[\w|?\\.]+\)|\[\w+\])+)(?![\w/])")

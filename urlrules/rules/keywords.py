@@ -20,7 +20,7 @@ from urlrules.rules.form import (
     escape,
 )
 from urlrules.rules.sets import SET, CharSet, read_set
-from urlrules.rules.url import readable
+from urlrules.urls.normal import readable
 
 _TOKEN = re.compile(rf"{SET}|\*[*+]*|[\[+]|[^\[*+]+")
 _NOT_IN_A_PORT = re.compile(r"[^\d:*+^$]")

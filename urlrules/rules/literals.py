@@ -18,7 +18,7 @@ from urlrules.rules.form import (
 from urlrules.rules.query import with_query
 from urlrules.rules.shapes import split_query
 from urlrules.rules.sites import leading_host, site_pattern, split_url
-from urlrules.rules.url import readable
+from urlrules.urls.normal import readable
 
 _DOT_SEGMENT = re.compile(r"/(?:\.|(?!\.\./)[^/]+/\.\.)(?=/)")
 

@@ -24,8 +24,8 @@ from urlrules.rules.form import (
     char_set,
     escape_anywhere,
 )
-from urlrules.rules.url import readable
 from urlrules.rules.wildcards import MAX_NESTING
+from urlrules.urls.normal import readable
 
 MAX_REPEATED = 100_000
 _RE2_MAX_COUNT = 1000  # also for the product of nested counts

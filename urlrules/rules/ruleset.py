@@ -17,8 +17,8 @@ from urlrules.rules.lists import entry_error, split_list
 from urlrules.rules.matcher import TIMED_OUT, Matcher
 from urlrules.rules.rule import Rule, read_rule
 from urlrules.rules.sites import WEB_SCHEMES
-from urlrules.rules.url import hostname, normalize
 from urlrules.rules.verdict import Judge, Verdict
+from urlrules.urls.normal import hostname, normalize
 
 MAX_RULES = 250_000
 MAX_CHARACTERS = 20_000_000

@@ -4,7 +4,7 @@ import re
 
 from urlrules.rules.errors import PatternError
 from urlrules.rules.form import HOST_START, escape
-from urlrules.rules.url import normalize, readable
+from urlrules.urls.normal import normalize, readable
 
 WEB_SCHEMES = ("http", "https")
 _HOST_LIKE = re.compile(r"(?:(?:[\w-]+\.)+[^\W\d][\w-]+\.?|\d+(?:\.\d+){3})(?::\d+)?")

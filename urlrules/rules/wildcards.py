@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urlrules.rules.errors import PatternError
 from urlrules.rules.form import SEGMENT_CHAR, escape
 from urlrules.rules.sets import SET, read_set
-from urlrules.rules.url import readable
+from urlrules.urls.normal import readable
 
 MAX_NESTING = 40
 

@@ -1,0 +1,1 @@
+"""Rendering in Chromium, which has no network of its own."""

@@ -1,1 +1,0 @@
-"""The Scrapy side: gate, middlewares, scheduler, robots.txt, back-off and rendering."""

@@ -1,0 +1,105 @@
+"""What an element says that it is, by its tag, ARIA role, class and id."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from urlrules.extract.tree import words
+
+
+class Part(IntEnum):
+    """The parts of a page. When an element has several names, the greatest counts."""
+
+    UNKNOWN = 0
+    CONTENT = 1
+    ASIDE = 2
+    """Navigation if it is mostly links, as a sidebar or menu usually is."""
+    HEADER = 3
+    FOOTER = 4
+    NAVIGATION = 5
+    CONTENTS = 6
+    """A table of contents."""
+    OVERLAY = 7
+    """A dialog or cookie banner."""
+
+
+TAGS = {
+    "article": Part.CONTENT,
+    "main": Part.CONTENT,
+    "aside": Part.ASIDE,
+    "header": Part.HEADER,
+    "footer": Part.FOOTER,
+    "nav": Part.NAVIGATION,
+    "search": Part.NAVIGATION,
+    "dialog": Part.OVERLAY,
+    "noscript": Part.OVERLAY,
+}
+_ROLES = {
+    "article": Part.CONTENT,
+    "main": Part.CONTENT,
+    "complementary": Part.ASIDE,
+    "banner": Part.HEADER,
+    "contentinfo": Part.FOOTER,
+    "navigation": Part.NAVIGATION,
+    "menubar": Part.NAVIGATION,
+    "search": Part.NAVIGATION,
+    "doc-toc": Part.CONTENTS,
+    "dialog": Part.OVERLAY,
+    "alertdialog": Part.OVERLAY,
+}
+_SITE = r"(?:(?:site|page|global|main|top|bottom|doc|docs|app)-?)?"
+_WRAPPER = r"(?:-?(?:wrap|wrapper|container|area|inner))?"
+_NAMES = [
+    (part, re.compile(pattern))
+    for part, pattern in [
+        # A state or a topic, as in `has-sidebar` and `tag-cookies`, names no part.
+        (Part.UNKNOWN, r"^(?:has|with|without|no|is|show|hide|tag|category)-"),
+        (
+            Part.OVERLAY,
+            r"(?:cookies?|gdpr|consent)-?(?:banner|bar|box|consent|dialog|law|message|modal|notice"
+            r"|notification|overlay|popup|warning)",
+        ),
+        (Part.CONTENTS, r"\b(?:toc|toctree|table-?of-?contents)\b|^contents$"),
+        (
+            Part.NAVIGATION,
+            r"\b(?:(?:top|side|main|site|sub|doc|page)?nav(?:bar|igation|header|footer|links)?"
+            r"|breadcrumbs?|pagination|pager|prev-?next|skip-?links?)\b"
+            r"|^(?:top|bottom)-?lang$|\blang(?:uage)?-?(?:switch|select|picker|chooser|menu|bar)",
+        ),
+        (Part.FOOTER, rf"^{_SITE}(?:footer|foot|ft){_WRAPPER}$"),
+        (Part.HEADER, rf"^{_SITE}(?:header|hd|masthead|banner|top-?bar){_WRAPPER}$"),
+        (
+            Part.ASIDE,
+            r"(?:side-?bar|menu|footer|toolbar)s?\b"
+            r"|\b(?:related|share|sharing|social|languages|cookies?|consent)\b",
+        ),
+        (Part.CONTENT, rf"^{_SITE}(?:content|main|article|post|body){_WRAPPER}$"),
+    ]
+]
+_WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
+_SECTIONS = words("section sect1 sect2 sect3 chapter")
+_LONGEST_NAME = 300
+
+
+def part_of(node: LexborNode, tag: str) -> tuple[Part, bool]:
+    """The part that an element names, and whether its tag or role declares that outright."""
+    attributes = node.attributes
+    declared = _ROLES.get(attributes.get("role") or "") or TAGS.get(tag)
+    classes = attributes.get("class") or ""
+    named = _named(classes[:_LONGEST_NAME])
+    # A section's id is made from its heading, and tells what it is about.
+    if (name := attributes.get("id")) and _SECTIONS.isdisjoint((tag, *classes.split())):
+        named = max(named, _named(name[:_LONGEST_NAME]))
+    if declared is Part.CONTENT:
+        return declared, True
+    return max(declared or named, named), declared is not None
+
+
+@lru_cache(maxsize=4096)
+def _named(names: str) -> Part:
+    found = Part.UNKNOWN
+    for name in _WORD_BREAK.sub("-", names).lower().split():
+        found = max(found, next((part for part, form in _NAMES if form.search(name)), found))
+    return found

@@ -1,0 +1,1 @@
+"""What a crawl makes of each URL: rules, scope, depth and guards."""

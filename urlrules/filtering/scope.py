@@ -1,0 +1,87 @@
+"""What counts as the site."""
+
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import can_ada
+
+from urlrules.parse.links import is_web_url
+from urlrules.rules import Domains, normalize
+from urlrules.urls.identity import identity
+from urlrules.urls.normal import hostname
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+
+@cache
+def _suffixes() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    # The list that ships with the library: nothing is downloaded.
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+@lru_cache(4096)
+def registered_domain(name: str) -> str:
+    if "." not in name or name[-1].isdigit():
+        return name
+    return _suffixes()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
+
+
+def site_of(url: str) -> str:
+    """Host and port, the same over http and https, and with or without ``www.``."""
+    return url.split("/", 3)[2].removeprefix("www.")
+
+
+def takes_scope_along(start: str, target: str) -> bool:
+    """Whether a start URL's redirect stays with its owner. Only a move to https may change port."""
+    if not is_web_url(target):
+        return False
+    before, after = can_ada.parse(start), can_ada.parse(target)
+    upgraded = (before.protocol, after.protocol) == ("http:", "https:")
+    same_owner = registered_domain(before.hostname) == registered_domain(after.hostname)
+    return same_owner and (upgraded or before.port == after.port)
+
+
+class Scope:
+    """The parts of the web that start URLs mark out, and ``allowed_domains``.
+
+    With no ``kind`` there are no start URLs: the domains alone decide, if there are any.
+    """
+
+    def __init__(self, kind: str | None, domains: Domains) -> None:
+        self._kind = kind or ("host" if domains else "any")
+        self._domains = domains
+        self.parts: set[str] = set()
+        #: An origin that is wholly inside. The next URL is nearly always on it.
+        self._last_origin: tuple[str, ...] = ()
+
+    def part(self, url: str) -> str:
+        """What a start URL adds to the scope."""
+        return self._part(normalize(url) or url)
+
+    def covers(self, form: str) -> bool:
+        """Whether a URL, in the form that rules see, is inside. One with no host is."""
+        if self._kind == "any" or form.startswith(self._last_origin):
+            return True
+        if not form.partition(":")[2].startswith("//"):
+            return True
+        if (part := self._part(form)) in self.parts:
+            if self._kind in ("host", "domain"):
+                self._last_origin = (form[: form.index("/", form.index("//") + 2) + 1],)
+            return True
+        while self._kind == "directory" and (part := part.rpartition("/")[0]):
+            if part in self.parts:
+                return True
+        return bool(self._domains) and self._domains.covers(hostname(form))
+
+    def _part(self, form: str) -> str:
+        if self._kind in ("host", "any"):
+            return site_of(form)
+        if self._kind == "domain":
+            return registered_domain(hostname(form))
+        place = f"{site_of(form)}/{form.split('/', 3)[3]}"
+        return (
+            identity(place) if self._kind == "page" else place.partition("?")[0].rpartition("/")[0]
+        )

@@ -1,0 +1,1 @@
+"""The middleware pair, and the record that it keeps in other spiders."""

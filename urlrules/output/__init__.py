@@ -1,0 +1,1 @@
+"""What a crawl hands over: items, files, progress and its summary."""

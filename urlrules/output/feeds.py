@@ -1,0 +1,99 @@
+"""A crawl's output: can it be written, does it start empty, was it, and does it replace the old."""
+
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlparse
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.extensions import feedexport
+from scrapy.utils.misc import load_object
+from w3lib.url import file_uri_to_path
+
+from urlrules.errors import InputError
+from urlrules.options.paths import check_writable
+from urlrules.output.exporters import EXPORTERS
+from urlrules.output.feed_files import DRAFTS, FileFeedStorage
+from urlrules.report.files import Draft
+
+
+class Feeds:
+    """The feeds of one run. With ``protect``, an existing file stays as it is until ``settle``."""
+
+    def __init__(self, crawler: Crawler, other_files: set[Path], protect: bool = False) -> None:
+        self._crawler = crawler
+        self._feeds = {str(uri): it for uri, it in crawler.settings.getdict("FEEDS").items()}
+        self._written: Counter[str] = Counter()
+        self._emptied = False
+        self._drafts: dict[int, list[Draft]] = {}
+        for uri, options in self._feeds.items():
+            path = file_uri_to_path(uri) if uri.startswith("file:") else uri
+            # A name with placeholders is checked as far as the folders that it begins with.
+            if ":" not in path[2:] and check_writable("output", path) in other_files:
+                raise InputError(f"output: {uri!r} is also the skipped file or the report.")
+            mode = options.get("mode") or crawler.settings.get("FEED_MODE")
+            self._emptied |= bool(options.get("overwrite")) or mode == "overwrite"
+            self._emptied |= uri.startswith("stdout:")
+        crawler.signals.connect(self._slot_closed, signals.feed_slot_closed)
+        if protect:
+            self._protect()
+
+    @property
+    def start_empty(self) -> bool:
+        return self._emptied
+
+    def are_whole(self) -> bool:
+        """Scrapy only logs a feed's errors, so the counts have to show that there was none."""
+        stats = self._crawler.stats.get_stats()
+        if any(name.startswith(("feedexport/failed", "feedexport/conflicts")) for name in stats):
+            return False
+        unfiltered = [
+            options
+            for options in self._feeds.values()
+            if not {"item_classes", "item_filter", "item_processor"} & options.keys()
+        ]
+        scraped = stats.get("item_scraped_count", 0)
+        return sum(count >= scraped for count in self._written.values()) >= len(unfiltered) * bool(
+            scraped
+        )
+
+    def settle(self, *, replace: bool) -> None:
+        """Put this run's output in the place of the old files, or discard it. May raise OSError."""
+        drafts = [draft for feed in self._drafts.values() for draft in feed]
+        self._drafts.clear()
+        with ExitStack() as stack:
+            for draft in drafts:
+                stack.callback(draft.discard)
+            for draft in drafts if replace else ():
+                draft.publish()
+
+    def _protect(self) -> None:
+        settings = self._crawler.settings
+        DRAFTS[self._crawler] = self._drafts
+        storages = settings.getwithbase("FEED_STORAGES")
+        ours = {
+            scheme: FileFeedStorage
+            for scheme in ("", "file")
+            if storages[scheme] and load_object(storages[scheme]) is feedexport.FileFeedStorage
+        }
+        feeds = settings.getdict("FEEDS")
+        for uri, options in feeds.items():
+            scheme = urlparse(str(uri)).scheme
+            scheme = scheme if scheme in storages else "file"  # A drive letter is no scheme.
+            mode = options.get("mode") or settings.get("FEED_MODE")
+            # Remote storages overwrite unless told otherwise, and some whatever they are told.
+            may_overwrite = options.get("overwrite", mode != "append") or scheme == "s3"
+            if may_overwrite and scheme not in (*ours, "stdout"):
+                # Such a storage has no drafts, but it need not hear of a run without items.
+                feeds[uri] = {"store_empty": False} | dict(options)
+        for name, value in {
+            "FEEDS": feeds,
+            "FEED_STORAGES": settings.getdict("FEED_STORAGES") | ours,
+            "FEED_EXPORTERS": EXPORTERS | settings.getdict("FEED_EXPORTERS"),
+        }.items():
+            settings.set(name, value, settings.maxpriority())
+
+    def _slot_closed(self, slot: Any) -> None:
+        self._written[slot.uri_template] += slot.itemcount

@@ -1,1 +1,0 @@
-"""Bytes or text in, values out: links, content and sitemaps. No Scrapy, no I/O."""

@@ -1,0 +1,66 @@
+"""Boiling the options down to what a stored crawl has to remember of them."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+import msgspec
+
+from urlrules.filtering.scope import site_of
+from urlrules.options.definition import OPTIONS, RULE_LISTS, Options
+from urlrules.options.sources import rule_lists
+from urlrules.parse.directives import AGENT
+from urlrules.storage.model import Plan
+
+_MAX_SITES = 1000
+#: What these name counts through the rules and start URLs that it gives, or not at all.
+_INDIRECT = {"url", "url_file", "sitemap", "rules_file", "include_file", "exclude_file"}
+_AREA = ("scope", "allowed_domains", "external_hops", "discover", "depth")
+_READING = ("content", "selector", "drop_selector", "render", "max_links")
+
+
+def _digest(value: object) -> str:
+    return sha256(msgspec.json.encode(value, enc_hook=str)).hexdigest()[:16]
+
+
+def make_plan(options: Options, starts: Iterable[str], sitemaps: list[str], obeys: bool) -> Plan:
+    sites: dict[str, None] = {}
+    # A sum, so that the order of the start URLs does not matter.
+    start_sum = 0
+    for url in starts:
+        start_sum += int.from_bytes(sha256(url.encode()).digest()[:6])
+        if len(sites) < _MAX_SITES:
+            sites[site_of(url)] = None
+    rules = {
+        name: list(map(str, typed))
+        for name, typed in rule_lists(options, (*RULE_LISTS, "internal")).items()
+    }
+    deciding = {
+        name: sorted(map(str, value)) if option.is_list and value else value
+        for name, option in OPTIONS.items()
+        if option.role in ("rules", "crawl") and name not in _INDIRECT
+        # Defaults are left out, so that a release with a new option reads older states as its own.
+        if getattr(options, name) != getattr(Options, name)
+        for value in [rules.get(name, getattr(options, name))]
+    }
+    return Plan(
+        sorted(sites),
+        _digest([str(start_sum), sorted(sitemaps), obeys, deciding]),
+        rules,
+        list(map(str, options.strip_params)),
+        options.ignore_case,
+        options.content,
+        options.links,
+        options.max_pages,
+        options.max_bytes,
+        _digest([str(start_sum), sorted(sitemaps), [deciding.get(name) for name in _AREA]]),
+        options.trap_variants,
+    )
+
+
+def reading_digest(options: Options, *, agent: str, obeys: bool, link_text: bool) -> str:
+    """A stored page stands in for a response only if it was read under the same options."""
+    chosen = [getattr(options, name) for name in _READING]
+    # Left out at their defaults, so that the pages in older states still stand in.
+    if (agent, options.trap_variants) != (AGENT, Options.trap_variants):
+        chosen += [agent, options.trap_variants]
+    return _digest([chosen, options.min_text > 0, obeys, link_text])[:8]

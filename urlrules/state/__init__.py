@@ -1,1 +1,0 @@
-"""What a crawl knows, and where it keeps it."""

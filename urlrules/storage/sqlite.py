@@ -1,0 +1,209 @@
+"""A store in one SQLite file, held by one process at a time."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+import msgspec
+
+from urlrules.storage.host_queues import QUEUE_SCHEMA, Lanes
+from urlrules.storage.model import FORMAT_VERSION
+from urlrules.storage.sql import put_rows
+from urlrules.storage.store import TABLES, Batch, Claim, Pace, StateError, Store, Table
+
+FILE_NAME = "urlrules.sqlite"
+_APPLICATION_ID = int.from_bytes(b"URLR")
+_CHUNK = 500
+_TABLE_SCHEMA = [
+    *(
+        f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
+        + ("" if table in ("pages", "staged") else " WITHOUT ROWID")
+        for table in TABLES
+    ),
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+]
+_SCHEMA = [
+    "CREATE TABLE outbox (key TEXT PRIMARY KEY, depth INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE INDEX outbox_depth ON outbox (depth)",
+    *QUEUE_SCHEMA,
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+]
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _explained(
+    method: Callable[Concatenate["SqliteStore", P], T],
+) -> Callable[Concatenate["SqliteStore", P], T]:
+    @wraps(method)
+    def call(store: "SqliteStore", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if store.failure:
+            raise StateError(store.failure)
+        try:
+            return method(store, *args, **kwargs)
+        except sqlite3.Error as error:
+            # SQLite may have ended the transaction, and would save later statements one by one.
+            store.failure = store.explain(error)
+            raise StateError(store.failure) from error
+
+    return call
+
+
+class SqliteStore(Store):
+    shared = False
+    failure: str | None = None
+
+    def __init__(self, folder: str | None, *, create: bool = True) -> None:
+        self.name = repr(folder) if folder else "in the temporary folder"
+        self.durable = bool(folder)
+        self._open(self._prepare(Path(folder).expanduser(), create) if folder else "")
+
+    def _prepare(self, folder: Path, create: bool) -> str:
+        if not create and not (folder / FILE_NAME).is_file():
+            raise StateError(f"state {self.name} holds no crawl: it has no {FILE_NAME}.")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StateError(f"state {self.name} cannot be a folder: {error.strerror}.") from error
+        return str(folder / FILE_NAME)
+
+    @_explained
+    def _open(self, path: str) -> None:
+        # An empty path is a file that SQLite unlinks at once, so even a kill leaves nothing.
+        self._db = db = sqlite3.connect(path, timeout=0, isolation_level=None)
+        try:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            db.execute("PRAGMA cache_size = -32000")
+            db.execute("BEGIN EXCLUSIVE")
+            is_new = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+            if not is_new:
+                self._check()
+            db.execute("ROLLBACK")
+        except BaseException:
+            db.close()
+            raise
+        # In WAL mode, NORMAL loses nothing to a kill, and stays consistent through a power cut.
+        db.execute(f"PRAGMA journal_mode = {'WAL' if self.durable else 'OFF'}")
+        db.execute(f"PRAGMA synchronous = {'NORMAL' if self.durable else 'OFF'}")
+        db.execute("PRAGMA wal_autocheckpoint = 8000")
+        db.execute("BEGIN")
+        # Each format so far has only added tables, and fields that have defaults.
+        if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+            for statement in _TABLE_SCHEMA + _SCHEMA * is_new:
+                db.execute(statement)
+        self._save()
+        [counters] = self.read("notes", ["counters"])
+        self.counters = msgspec.json.decode(counters or b"{}", type=dict[str, int])
+        self._lanes = Lanes(db)
+
+    def _check(self) -> None:
+        if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            raise sqlite3.DatabaseError(f"{FILE_NAME} was not written by urlrules")
+        self.check_version(self._db.execute("PRAGMA user_version").fetchone()[0])
+        if self._db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise sqlite3.DatabaseError("it fails SQLite's integrity check")
+
+    def explain(self, error: sqlite3.Error) -> str:
+        if not isinstance(error, sqlite3.OperationalError):
+            return f"state {self.name} is damaged ({error}). Restore it, or give another folder."
+        if error.sqlite_errorname == "SQLITE_BUSY":
+            return (
+                f"state {self.name} is in use by another process. Wait for it to end; "
+                "to share a crawl between processes, give a redis:// state."
+            )
+        return f"state {self.name} cannot be written ({error}). Is the disk full?"
+
+    def _save(self) -> None:
+        """End the transaction that is always open. A temporary store has nothing to save."""
+        if self.durable:
+            self._db.execute("COMMIT")
+            self._db.execute("BEGIN")
+
+    @_explained
+    def read(self, table: Table, keys: Sequence[str]) -> list[bytes | None]:
+        found: dict[str, bytes] = {}
+        for start in range(0, len(keys), _CHUNK):
+            chunk = keys[start : start + _CHUNK]
+            marks = ",?" * (len(chunk) - 1)
+            found.update(
+                self._db.execute(f"SELECT key, value FROM {table} WHERE key IN (?{marks})", chunk)
+            )
+        return [found.get(key) for key in keys]
+
+    def scan(self, table: Table) -> Iterator[list[tuple[str, bytes]]]:
+        after = ""
+        while chunk := self._chunk(table, after):
+            yield chunk
+            after = chunk[-1][0]
+
+    @_explained
+    def _chunk(self, table: Table, after: str) -> list[tuple[str, bytes]]:
+        query = f"SELECT key, value FROM {table} WHERE key > ? ORDER BY key LIMIT {_CHUNK}"
+        return self._db.execute(query, (after,)).fetchall()
+
+    @_explained
+    def commit(self, batch: Batch) -> bool:
+        if batch.clears:
+            self._clear(batch.clears)
+        counters = self.counters
+        for name, count in batch.counts.items():
+            counters[name] = counters.get(name, 0) + count
+            if not counters[name]:
+                del counters[name]
+        for table, writes in batch.writes.items():
+            self._write(table, writes)
+        if batch.counts and self.durable:
+            self._write("notes", {"counters": msgspec.json.encode(counters)})
+        if batch.outbox:
+            self._write("outbox", batch.outbox)
+        for claim in batch.acks:
+            self._lanes.ack(claim)
+        if batch.pushes:
+            self._lanes.push(batch.pushes)
+        self._save()
+        return True
+
+    def _write(self, table: str, values: dict[str, T | None]) -> None:
+        rows = [row for row in values.items() if row[1] is not None]
+        put_rows(self._db, table, rows)
+        if len(rows) < len(values):
+            gone = [(key,) for key, value in values.items() if value is None]
+            self._db.executemany(f"DELETE FROM {table} WHERE key = ?", gone)
+
+    @_explained
+    def claim(self, count: int, default: Pace) -> tuple[list[Claim], float | None]:
+        return self._lanes.claim(count, default)
+
+    def renew(self, claims: Sequence[Claim]) -> list[Claim]:
+        # Claims live in memory, so those of an earlier process ended with it.
+        return []
+
+    def pace(
+        self, host: str, *, limit: int | None = None, delay: float | None = None, pause: float = 0
+    ) -> None:
+        self._lanes.pace(host, limit, delay, pause)
+
+    @_explained
+    def held(self, depth: float, count: int) -> list[str]:
+        query = "SELECT key FROM outbox WHERE depth <= ? ORDER BY depth LIMIT ?"
+        return [key for (key,) in self._db.execute(query, (depth, count))]
+
+    def _clear(self, tables: Sequence[Table]) -> None:
+        for table in tables:
+            self._db.execute(f"DELETE FROM {table}")
+        if "urls" in tables:
+            for name in ("outbox", "queue", "later"):
+                self._db.execute(f"DELETE FROM {name}")
+            self._write("notes", {"counters": None})
+            self.counters = {}
+            self._lanes = Lanes(self._db)
+
+    def now(self) -> float:
+        return time.time()
+
+    def close(self) -> None:
+        self._db.close()

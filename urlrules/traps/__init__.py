@@ -1,0 +1,1 @@
+"""Telling an endless family of pages from a long one."""

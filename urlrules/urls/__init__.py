@@ -1,0 +1,1 @@
+"""URLs: their one form, their parts, and when two are one page."""
