@@ -8,16 +8,22 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from urlrules.fetch.policy import FetchPolicy
 from urlrules.options.sources import from_arguments, from_settings, load
 from urlrules.output.input_errors import refusing_bad_input
 from urlrules.site import scrapy_settings
 from urlrules.site.runner import Runner
-from urlrules.site.wiring import Job
+from urlrules.site.scheduler import SiteScheduler
+from urlrules.site.wiring import wire
 
 
 class SiteSpider(Spider):
+    """Crawls a site's sitemaps and links. Its arguments are urlrules' options."""
+
     name = "site"
     runner: Runner
+    scheduler: SiteScheduler
+    fetch_policy: FetchPolicy
     #: Set by ``urlrules map``.
     _maps = False
 
@@ -32,8 +38,13 @@ class SiteSpider(Spider):
             options = load(
                 scrapy_settings.inherited(settings), from_settings(settings), from_arguments(kwargs)
             )
-            spider.runner = Runner(Job(crawler, spider, options), spider.parse, spider.failed)
-        spider.runner.dispatcher.lists_only = spider._maps and options.discover == "sitemap"
+            spider.runner, spider.scheduler, spider.fetch_policy = wire(
+                crawler,
+                spider,
+                options,
+                (spider.parse, spider.failed),
+                lists_only=spider._maps and options.discover == "sitemap",
+            )
         return spider
 
     async def start(self) -> AsyncIterator[Any]:

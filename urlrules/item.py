@@ -1,12 +1,11 @@
 """The item that the ``site`` spider emits."""
 
-import re
-from dataclasses import dataclass, make_dataclass
+from dataclasses import dataclass, fields, make_dataclass
 from functools import cache
 from typing import Any
 
 from urlrules.rules import Rules
-from urlrules.storage.model import Entry, Page, Plan
+from urlrules.storage.model import Entry, Page, StoredOptions
 
 
 @dataclass
@@ -30,19 +29,34 @@ class PageItem:
     hash: str
     change: str | None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A crawl's own class is made on demand, so pickle cannot find it by name."""
+        added = tuple(it.name for it in fields(self)[len(fields(PageItem)) :])
+        return _blank_item, (added,), vars(self)
+
+
+#: The fields that options add.
+_ADDED: dict[str, Any] = {
+    **dict.fromkeys(("text", "markdown", "html"), str | None),
+    "links": list[str],
+}
+
 
 @cache
-def _item_class(content: str, links: bool) -> Any:
-    fields: list[tuple[str, Any]] = [] if content == "none" else [(content, str | None)]
-    return make_dataclass("PageItem", fields + [("links", list[str])] * links, bases=(PageItem,))
+def _item_class(added: tuple[str, ...]) -> Any:
+    return make_dataclass("PageItem", [(name, _ADDED[name]) for name in added], bases=(PageItem,))
+
+
+def _blank_item(added: tuple[str, ...]) -> object:
+    return object.__new__(_item_class(added))
 
 
 class Items:
     """Makes the items of one crawl from what its store holds."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: StoredOptions) -> None:
         self._plan = plan
-        self._class = _item_class(plan.content, plan.links)
+        self._class = _item_class(tuple(filter(_ADDED.get, [plan.content, "links" * plan.links])))
         internal = plan.rules.get("internal")
         self._internal = internal and Rules(exclude=internal, ignore_case=plan.ignore_case)
 
@@ -54,8 +68,7 @@ class Items:
         )
         extra: list[object] = [] if self._plan.content == "none" else [page.content]
         if self._plan.links:
-            urls = dict.fromkeys(link.partition("\t")[0] for link in page.links)
-            extra.append([url for url in urls if re.match("https?://", url)])
+            extra.append([url for url in page.link_urls if url.startswith(("http://", "https://"))])
         item: PageItem = self._class(
             entry.url,
             page.status or None,

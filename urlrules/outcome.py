@@ -14,6 +14,7 @@ REASONS = {
     "trap": "It belongs to an endless family of URLs.",
     "depth": "It is more clicks from a start URL than 'depth' allows.",
     "robots": "robots.txt forbids it, or could not be read.",
+    "ignored": "A component of the project refused the request when it was scheduled.",
     "redirect": "It redirects to another URL.",
     "content-type": "The response is not a page, or a 'type:' rule refuses it.",
     "too-large": "The response is past a size or nesting limit.",
@@ -30,7 +31,7 @@ REASONS = {
 }
 
 
-class Ruling(NamedTuple):
+class Refusal(NamedTuple):
     """Why a URL is left out. Without a ``detail``, the reason's own words say enough."""
 
     reason: str

@@ -19,9 +19,9 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 FEED_MODE = "append"
 
-EXTENSIONS = {"urlrules.fetch.cookies.CalmCollector": 0}
+EXTENSIONS = {"urlrules.site.gc_tuning.GcTuning": 0}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
-_HTTP = "urlrules.fetch.handler.TolerantHandler"
+_HTTP = "urlrules.fetch.handler.HttpHandler"
 DOWNLOAD_HANDLERS = {
     "http": _HTTP,
     "https": _HTTP,

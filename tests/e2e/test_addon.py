@@ -295,12 +295,12 @@ def test_a_program_gives_rules_as_keywords_and_frees_its_crawlers(serve, project
     program = f"""
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.utils.project import get_project_settings
-from urlrules.middleware.request_filter import CHECKPOINTS
+from urlrules.middleware.pair import RECORDERS
 process = AsyncCrawlerProcess(get_project_settings())
 process.crawl("plain", first="{site.url}", exclude=["/a"])
 process.crawl("plain", first="{site.url}", exclude="/a,/b")
 process.start()
-print(len(CHECKPOINTS))
+print(len(RECORDERS))
 """
     done = run("python", "-c", program, cwd=project)
     assert site.requests == {"/": 2, "/b": 1}
@@ -365,3 +365,10 @@ URLRULES_EXCLUDE = ["old"]
     crawl(site, cwd=project, concurrency=4)
     times = [hit.time for hit in site.hits if hit.path in paths]
     assert len(times) == 4 and times[-1] - times[0] > 0.5
+
+
+def test_a_request_that_another_component_drops_has_the_real_cause(serve, host, project):
+    site = serve({"/": page()})
+    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_IGNORE_MISSING": True, "ROBOTSTXT_OBEY": False}
+    row = host("plain", site, first=f"{site.url}team-offsite", **cache).skipped["/team-offsite"]
+    assert row["reason"] == "failed" and "cache" in row["detail"]

@@ -81,7 +81,7 @@ def test_output_files_and_formats(serve, urlrules, tmp_path):
 
 
 def test_exit_status_tells_how_the_crawl_went(serve, urlrules, tmp_path):
-    site = serve({"/": page("/dead")})
+    site = serve({"/": page("/dead", "/locked"), "/locked": Reply(status=403)})
     assert urls(urlrules("crawl", site.url, status=3).stdout) == [site.url]
     assert urlrules("crawl", site.url, "--include", "/docs/", status=4).stdout == ""
     assert "No start URL could be" in urlrules("crawl", f"{site.url}dead", status=4).stderr
@@ -178,7 +178,7 @@ def test_map_follows_links_without_a_sitemap_and_draws_a_tree(serve, urlrules):
         "    a  [kept]",
         "    old  [excluded: old]",
     ]
-    shallow = urlrules("map", site.url, "--levels", "1", status=3).stdout.splitlines()
+    shallow = urlrules("map", site.url, "--levels", "1").stdout.splitlines()
     assert shallow[1:] == ["  docs/  (2 kept, 1 failed)"]
 
 

@@ -11,9 +11,10 @@ from running import ROOT, read_rows, run
 from urlrules.errors import InputError
 from urlrules.item import PageItem
 from urlrules.options.definition import OPTIONS, TRACKING_PARAMS, Options
-from urlrules.options.sources import load, without_user_info
+from urlrules.options.sources import load
 from urlrules.options.typed_urls import parse_typed, read_url_file
 from urlrules.parse.media_types import FILE_EXTENSIONS
+from urlrules.urls.parts import without_user_info
 
 DOC = (ROOT / "docs/options.md").read_text()
 

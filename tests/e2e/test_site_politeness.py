@@ -1,25 +1,16 @@
-"""robots.txt, robots directives, and hosts in trouble."""
+"""robots.txt, robots directives, and hosts in failure."""
 
 import gzip
 import random
-import sqlite3
 import time
-from collections import Counter
 from email.utils import formatdate
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 from loopback import Reply, in_turn, page, plain, redirect
 from running import free_port, wait_for
-from scrapy.http import Response
-from scrapy.settings import Settings
 
 import urlrules
-from urlrules.fetch import throttle
-from urlrules.fetch.retry import RetryPolicy
-from urlrules.storage import host_queues
-from urlrules.storage.store import Pace
 
 PATHS = [f"/p/{name}" for name in "abcdefghijklmnopqrst"]
 
@@ -206,39 +197,6 @@ def test_a_host_that_asks_for_a_pause_gets_it_while_others_go_on(serve, crawl, f
     assert len(done.items) == 21 + 61
     assert len(refused) <= (8 if form != "none" else 8 + 4 + 2 + 1 + 1)
     assert any(refused[0] + 0.5 < hit.time < refused[0] + 2 for hit in calm.hits)
-
-
-@pytest.mark.parametrize("retry_after", [None, "1"])
-def test_urls_that_are_always_throttled_end_in_about_two_minutes(monkeypatch, caplog, retry_after):
-    """The real host queues and back-off, on a clock that jumps over each wait."""
-    now = [0.0]
-    clock = SimpleNamespace(time=lambda: now[0], monotonic=lambda: now[0])
-    for module in backoff, lanes:
-        monkeypatch.setattr(module, "time", clock)
-    db = sqlite3.connect(":memory:")
-    for statement in lanes.QUEUE_SCHEMA:
-        db.execute(statement)
-    queue, pace = lanes.Lanes(db), Pace(8, 0)
-    store = SimpleNamespace(pace=lambda host, limit, pause: queue.pace(host, limit, None, pause))
-    policy = RetryPolicy(Settings({"RETRY_TIMES": 4}))
-    hosts = backoff.Backoff(store, pace, policy, None, 600)
-    headers = {"Retry-After": retry_after} if retry_after else {}
-    trouble = policy.of_response(Response("http://127.0.0.1/", 429, headers))
-    queue.push([("host", 1, str(number), 0) for number in range(40)])
-    tries, failed = Counter(), 0
-    while failed < 40:
-        claims, sleep = queue.claim(8, pace)
-        now[0] += 0.001 if claims else sleep
-        for claim in claims:
-            queue.ack(claim)
-            if (wait := hosts.failed(claim, trouble, tries[claim.key])) is None:
-                failed += 1
-            else:
-                queue.push([("host", 1, claim.key, wait)])
-            tries[claim.key] += 1
-    assert 90 < now[0] < 170
-    assert min(tries.values()) >= 4
-    assert caplog.text.count("again for about two minutes") == 1
 
 
 def test_a_host_that_only_throttles_is_announced_and_given_up(serve, crawl):

@@ -20,7 +20,8 @@ def test_every_kind_of_sitemap_is_read(serve, crawl):
         ),
         "/map.php?page=2": Reply(xml("php"), type="image/png"),
         "/bom": Reply(b"\xef\xbb\xbf\n\n" + xml("bom"), type=None),
-        "/prefixed": f'<s:urlset xmlns:s=""><s:url><s:loc> <![CDATA[{at}cdata]]> </s:loc></s:url>',
+        "/prefixed": f'<s:urlset xmlns:s=""><s:url><s:loc> <![CDATA[{at}cdata]]> </s:loc></s:url>'
+        "</s:urlset>",
         "/amp": f"<urlset><url><loc>{at}amp?a=1&copy=2</loc></url><url><loc>{at}later</loc>"
         f"<image:image><image:loc>{at}image</image:loc></image:image></url></urlset>",
         "/list.txt": plain(f"{at}text\r\n\r\n{at}text2"),

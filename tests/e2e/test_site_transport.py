@@ -10,7 +10,7 @@ import brotli
 import pytest
 from loopback import Reply, in_turn, page, plain
 from scrapy import Request
-from scrapy.exceptions import DecompressionError, IgnoreRequest
+from scrapy.exceptions import IgnoreRequest, ResponseDataLossError
 from scrapy.http import Response
 from scrapy.settings import Settings
 from scrapy.utils.test import get_crawler
@@ -97,7 +97,7 @@ def test_any_stream_gives_its_whole_content_or_an_error(name):
         for end in {1, len(stream) - 1 or 1, *(chance.randint(1, len(stream)) for _ in range(20))}:
             try:
                 assert decode(stream[:end]) == content
-            except DecompressionError:
+            except ResponseDataLossError:
                 assert end < len(stream)
     with pytest.raises(IgnoreRequest):
         decode(PACKERS[name](bytes(900_001)))
@@ -115,9 +115,9 @@ def test_pages_that_inflate_past_the_limit_leave_no_memory_behind(serve, launch)
 
 @pytest.mark.parametrize("status", [202, 204, 205, 206])
 def test_a_success_without_the_page_is_a_failure_that_may_pass(status):
-    trouble = RetryPolicy(Settings()).of_response(Response("http://127.0.0.1/", status))
-    assert trouble.cost and trouble.detail.startswith(f"HTTP {status} ")
-    assert ": the server" in trouble.detail
+    failure = RetryPolicy(Settings()).of_response(Response("http://127.0.0.1/", status))
+    assert failure.cost and failure.detail.startswith(f"HTTP {status} ")
+    assert ": the server" in failure.detail
 
 
 def project(folder, stock):

@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from urlrules.storage import redis as redis_store
-from urlrules.storage.store import Batch, Pace, StateError, open_store
+from urlrules.storage.opening import open_store
+from urlrules.storage.store import Batch, Pace, StateError
 
 FREE = Pace(limit=100, delay=0)
 

@@ -20,9 +20,8 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 from scrapy_playwright.page import PageMethod
 
 from urlrules.browser.network import Network
-from urlrules.browser.renderer import Crashed, Rendered, Unavailable
+from urlrules.browser.rendered import Crashed, Rendered, RenderOptions, Unavailable
 from urlrules.browser.tab import Tab, first_line
-from urlrules.site.wiring import Job
 
 logger = logging.getLogger(__name__)
 
@@ -47,12 +46,9 @@ _INSTALL_CHROMIUM = (
 
 
 class Browser:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._network = Network(job)
-        self._program = job.options.browser or next(
-            filter(None, map(shutil.which, _PROGRAMS)), None
-        )
+    def __init__(self, crawler: Crawler, network: Network, options: RenderOptions) -> None:
+        self._crawler, self._network, self._options = crawler, network, options
+        self._program = options.program or next(filter(None, map(shutil.which, _PROGRAMS)), None)
         # Chromium refuses to run as root with its sandbox on.
         self._sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)
         self._handler: Handler | None = None
@@ -88,7 +84,7 @@ class Browser:
                 await asyncio.wait_for(handler.browser_provider.close(), _SECONDS_TO_CLOSE)
 
     async def _open(self, url: str, response: TextResponse) -> tuple[Handler, Tab]:
-        tab = Tab(self._job, self._network, url, response)
+        tab = Tab(self._options, self._network, url, response)
         # If the browser dies while it opens a page, Playwright's call may never return.
         watched = self._chromium if self._handler else None
         if watched:
@@ -124,7 +120,7 @@ class Browser:
         The crawl's settings are frozen and its engine is long started, so the handler gets a view
         of the crawler with settings and signals of its own.
         """
-        view: Crawler = copy(self._job.crawler)
+        view: Crawler = copy(self._crawler)
         view.signals = SignalManager(view)
         view.settings = Settings(
             {
@@ -146,14 +142,13 @@ class Browser:
         }
 
     def _request(self, tab: Tab) -> Request:
-        settings = self._job.crawler.settings
         meta = {
             "verbatim_url": True,
             "playwright": True,
             # A context each, so that no page depends on what an earlier one stored.
             "playwright_context": str(next(self._numbers)),
             "playwright_context_kwargs": {
-                "user_agent": settings["USER_AGENT"] or None,
+                "user_agent": self._options.user_agent,
                 "accept_downloads": False,
                 "service_workers": "block",
             },

@@ -4,19 +4,16 @@ from typing import Any, NamedTuple
 
 import can_ada
 from scrapy import Request
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers, Response
 
-from urlrules.fetch.private_addresses import PRIVATE
-from urlrules.fetch.requests import METER
-from urlrules.fetch.retry import Trouble
-from urlrules.filtering.url_filter import Kind
-from urlrules.outcome import Ruling
-from urlrules.parse.links import origin_of
-from urlrules.site.wiring import Job
-from urlrules.storage.transaction import host_of
-from urlrules.urls.normal import hostname
+from urlrules import compat
+from urlrules.fetch.policy import FetchPolicy
+from urlrules.fetch.requests import BODY_LIMIT, BodyLimit, Requests
+from urlrules.fetch.retry import FetchFailure, RetryPolicy
+from urlrules.outcome import Refusal
+from urlrules.urls.parts import hostname
 
 _CACHE_BYTES = 64 * 2**20
 #: These describe a connection or an encoding, and the browser and the server share neither.
@@ -29,14 +26,14 @@ _NOT_PASSED_ON = frozenset(
 class Unanswered(Exception):
     """A request of the browser's was refused or has failed. The message says why."""
 
-    def __init__(self, why: str, trouble: Trouble | None = None) -> None:
+    def __init__(self, why: str, failure: FetchFailure | None = None) -> None:
         super().__init__(why)
         #: Set if it failed on the network, and was not refused by the crawl.
-        self.trouble = trouble
+        self.failure = failure
 
     @classmethod
-    def because(cls, ruling: Ruling) -> "Unanswered":
-        return cls(ruling.reason + (f": {ruling.rule}" if ruling.rule else ""))
+    def because(cls, refusal: Refusal) -> "Unanswered":
+        return cls(refusal.reason + (f": {refusal.rule}" if refusal.rule else ""))
 
 
 class Ask(NamedTuple):
@@ -51,17 +48,17 @@ class Answer(NamedTuple):
     headers: list[tuple[str, str]]
     body: bytes
     #: What a status other than 200 would mean for a page.
-    trouble: Trouble | None = None
+    failure: FetchFailure | None = None
 
     @classmethod
-    def of(cls, response: Response, trouble: Trouble | None = None) -> "Answer":
+    def of(cls, response: Response, failure: FetchFailure | None = None) -> "Answer":
         headers = [
             (name, value.decode(errors="replace"))
             for raw, values in response.headers.items()
             if (name := raw.decode("latin-1").lower()) not in _NOT_PASSED_ON
             for value in values
         ]
-        return cls(response.status, headers, response.body, trouble)
+        return cls(response.status, headers, response.body, failure)
 
 
 def as_sent(url: str) -> str:
@@ -74,16 +71,24 @@ def as_sent(url: str) -> str:
 
 
 class Network:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(
+        self,
+        crawler: Crawler,
+        policy: FetchPolicy,
+        requests: Requests,
+        retries: RetryPolicy,
+        timeout: float,
+    ) -> None:
+        self.crawler, self.policy = crawler, policy
+        self._requests, self._retries, self._timeout = requests, retries, timeout
         self._cache: dict[tuple[str, str | None], Answer] = {}
         self._cached_bytes = 0
 
     async def check(self, url: str, *, is_frame: bool = False) -> None:
         """Raise Unanswered unless the browser may ask for this."""
-        if ruling := await self._refusal(url, is_frame):
-            self._job.crawler.stats.inc_value(f"urlrules/browser/refused/{ruling.reason}")
-            raise Unanswered.because(ruling)
+        if refusal := await self.policy.refusal(url, "page" if is_frame else "resource"):
+            self.crawler.stats.inc_value(f"urlrules/browser/refused/{refusal.reason}")
+            raise Unanswered.because(refusal)
 
     async def fetch(self, ask: Ask, *, reusable: bool = False) -> Answer:
         """Redirects are not followed: the browser asks again, and is checked again.
@@ -94,8 +99,8 @@ class Network:
         if reusable and key in self._cache:
             return self._cache[key]
         response = await self._download(self.request(ask))
-        trouble = None if response.status == 200 else self._job.policy.of_response(response)
-        answer = Answer.of(response, trouble)
+        failure = None if response.status == 200 else self._retries.of_response(response)
+        answer = Answer.of(response, failure)
         if reusable and _may_be_kept(response) and key not in self._cache:
             self._cache[key] = answer
             self._cached_bytes += len(answer.body)
@@ -105,15 +110,13 @@ class Network:
 
     def request(self, ask: Ask) -> Request:
         """The browser's request, with the credentials that belong to its origin."""
-        job = self._job
         meta: dict[str, Any] = {
             # The browser has the cookies, and keeps what its page sets from the other pages.
             "dont_merge_cookies": True,
-            # `check` has judged it. This has the middleware apply no more than the excludes again.
-            "dont_obey_robotstxt": True,
-            "download_timeout": job.options.render_timeout,
+            "download_timeout": self._timeout,
         }
-        request = job.fetcher.request(ask.url, job.size_limit, meta)
+        limit = BodyLimit(self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        request = self._requests.make(ask.url, limit, meta)
         sent = Headers({k: v for k, v in ask.headers.items() if k.lower() not in _NOT_PASSED_ON})
         if cookies := request.headers.getlist("Cookie") + sent.getlist("Cookie"):
             sent["Cookie"] = b"; ".join(cookies)
@@ -122,9 +125,8 @@ class Network:
 
     def cookies(self, url: str) -> list[Any]:
         """The crawl's cookies for a URL's host, in Playwright's form."""
-        middleware = self._job.crawler.get_downloader_middleware(CookiesMiddleware)
         host, found = hostname(url), []
-        for cookie in middleware.jars[None] if middleware else ():
+        for cookie in compat.cookies(self.crawler):
             # Python's jar files a host without a dot under "<host>.local".
             domain = host if cookie.domain == f"{host}.local" else cookie.domain
             if f".{host}".endswith(f".{domain.lstrip('.')}") and not cookie.is_expired():
@@ -140,48 +142,17 @@ class Network:
                 )
         return found
 
-    async def _refusal(self, url: str, is_frame: bool) -> Ruling | None:
-        job = self._job
-        if not url.startswith(("http://", "https://")):
-            return Ruling("scheme")
-        # Like a sitemap, a script or data is exempt from includes and from extensions.
-        kind: Kind = "page" if is_frame else "sitemap"
-        for form in {url, job.judge.stripper.strip(url)}:
-            decision = job.judge.gate.decide(form, "", kind, roams=not is_frame)
-            if not decision.fetch:
-                return decision.ruling
-        if not is_frame:
-            return None if await job.origins.is_reachable(url) else PRIVATE
-        if job.judge.stripper.key(url) in job.judge.removed:
-            return Ruling("removed")
-        name = origin_of(url)
-        origin = job.origins.get(name) or await job.origins.load(name, for_sitemaps=False)
-        if job.origins.obeys and origin.robots.delay:
-            job.backoff.obey_crawl_delay(host_of(url), origin.robots.delay)
-        return job.origins.refusal(origin, url)
-
     async def _download(self, request: Request) -> Response:
-        """Through the middlewares and the handler, but past the downloader's queue.
-
-        A download in that queue cannot be called off, so the long polls of pages that are already
-        closed would use up their host's concurrency.
-        """
-        job, downloader = self._job, self._job.crawler.engine.downloader
-        send = downloader.handlers.download_request_async
+        """Past the downloader's queue, which the long polls of closed pages would fill."""
         try:
-            while isinstance(
-                result := await downloader.middleware.download_async(send, request), Request
-            ):
-                request = result
+            response = await compat.download_unqueued(self.crawler, request)
         except Exception as error:  # Whatever a handler or a middleware raises, it has failed.
-            trouble = job.policy.of_error(error)
+            failure = self._retries.of_error(error)
             refused = isinstance(error, IgnoreRequest)
-            raise Unanswered(trouble.detail, None if refused else trouble) from error
-        if cut := request.meta[METER].cut:
+            raise Unanswered(failure.detail, None if refused else failure) from error
+        if cut := request.meta[BODY_LIMIT].cut:
             raise Unanswered.because(cut)
-        if not await job.origins.accepts(request, result):
-            raise Unanswered.because(PRIVATE)
-        return result
+        return response
 
 
 def _may_be_kept(response: Response) -> bool:

@@ -8,9 +8,9 @@ from playwright.async_api import Page, WebSocketRoute
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 
 from urlrules.browser.network import Ask, Network, Unanswered, as_sent
+from urlrules.browser.rendered import RenderOptions
 from urlrules.browser.settling import Activity
-from urlrules.parse.links import origin_of
-from urlrules.site.wiring import Job
+from urlrules.urls.parts import origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -18,8 +18,10 @@ logger = logging.getLogger(__name__)
 class SocketRelay:
     """One socket. Rules, credentials and the proxy go by the http(s) form of its URL."""
 
-    def __init__(self, job: Job, network: Network, page: Page, route: WebSocketRoute) -> None:
-        self._job, self._network, self._page, self._route = job, network, page, route
+    def __init__(
+        self, options: RenderOptions, network: Network, page: Page, route: WebSocketRoute
+    ) -> None:
+        self._options, self._network, self._page, self._route = options, network, page, route
         self._url = as_sent("http" + route.url.removeprefix("ws"))
         #: What the page has sent; None when it closes the socket.
         self._outgoing: asyncio.Queue[str | bytes | None] = asyncio.Queue()
@@ -47,7 +49,7 @@ class SocketRelay:
         await self._route.close()
 
     async def _connect(self, session: aiohttp.ClientSession) -> aiohttp.ClientWebSocketResponse:
-        crawler = self._job.crawler
+        crawler = self._network.crawler
         headers = {"Origin": origin_of(self._page.url)}
         if agent := crawler.settings["USER_AGENT"]:
             headers["User-Agent"] = agent
@@ -68,7 +70,7 @@ class SocketRelay:
             proxy=request.meta.get("proxy"),
             proxy_headers=for_proxy or None,
             ssl=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
-            max_msg_size=self._job.size_limit,
+            max_msg_size=self._options.size_limit,
         )
 
     async def _send(self, socket: aiohttp.ClientWebSocketResponse) -> None:

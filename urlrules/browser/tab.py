@@ -17,16 +17,16 @@ from playwright.async_api import CDPSession, Error, Page, WebSocketRoute
 from scrapy import Request
 from scrapy.http import TextResponse
 
+from urlrules.browser.failed_requests import FailedRequests
 from urlrules.browser.network import Answer, Ask, Network, Unanswered, as_sent
-from urlrules.browser.renderer import Crashed, FailedRequests, Rendered
+from urlrules.browser.rendered import Crashed, Rendered, RenderOptions
 from urlrules.browser.settling import WATCH, Activity, is_empty, settled_html
 from urlrules.browser.sockets import SocketRelay
 from urlrules.errors import TooLarge
-from urlrules.fetch.retry import Trouble
-from urlrules.parse.links import origin_of
+from urlrules.fetch.retry import FetchFailure
 from urlrules.parse.media_types import media_type_of
 from urlrules.rules import normalize
-from urlrules.site.wiring import Job
+from urlrules.urls.parts import origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -50,9 +50,11 @@ class Tab:
     _main_frame: str
     _deadline: float
 
-    def __init__(self, job: Job, network: Network, url: str, response: TextResponse) -> None:
+    def __init__(
+        self, options: RenderOptions, network: Network, url: str, response: TextResponse
+    ) -> None:
         self.url = url
-        self._job, self._network, self._response = job, network, response
+        self._options, self._network, self._response = options, network, response
         self._activity = Activity()
         self._connections: defaultdict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(_CONNECTIONS_PER_ORIGIN)
@@ -81,7 +83,7 @@ class Tab:
 
     async def outcome(self) -> Rendered:
         """Raises Crashed or TooLarge."""
-        limit = self._job.options.render_timeout
+        limit = self._options.timeout
         try:
             result = await asyncio.wait_for(self._ended, limit)
         except TimeoutError:
@@ -116,7 +118,7 @@ class Tab:
         raise asyncio.CancelledError
 
     async def _read(self, page: Page) -> Rendered:
-        html, limit = None, self._job.size_limit
+        html, limit = None, self._options.size_limit
         while html is None:
             try:
                 html = await settled_html(page, self._activity, self._deadline, limit)
@@ -148,13 +150,13 @@ class Tab:
         session.on("Fetch.requestPaused", lambda event: self._spawn(self._serve(event)))
         await session.send("Fetch.enable")
         # What a restless page has by then is read just before the time limit.
-        limit = self._job.options.render_timeout
+        limit = self._options.timeout
         self._deadline = time.monotonic() + limit - min(1, limit / 4)
         if not self._prepared.done():
             self._prepared.set_result(None)
 
     def _relay(self, route: WebSocketRoute) -> None:
-        relay = SocketRelay(self._job, self._network, self._page, route)
+        relay = SocketRelay(self._options, self._network, self._page, route)
         self._spawn(relay.run(self._activity), vital=False)
 
     async def _serve(self, event: dict[str, Any]) -> None:
@@ -184,10 +186,10 @@ class Tab:
             async with self._connections[origin_of(ask.url)]:
                 answer = await self._network.fetch(ask, reusable=kind in _REUSABLE)
         except Unanswered as error:
-            self._miss(ask, kind, str(error), error.trouble)
+            self._miss(ask, kind, str(error), error.failure)
             return None
         if answer.status >= 400:
-            self._miss(ask, kind, f"HTTP {answer.status}", answer.trouble)
+            self._miss(ask, kind, f"HTTP {answer.status}", answer.failure)
         else:
             self._failed.end(ask.url, ask.body, None)
         return answer
@@ -206,21 +208,21 @@ class Tab:
             return _as_document(self._response)
         try:
             answer = await self._network.fetch(ask)
-            why, trouble = f"HTTP {answer.status}", answer.trouble
-            if answer.status < 400 and not (trouble and trouble.may_pass):
+            why, failure = f"HTTP {answer.status}", answer.failure
+            if answer.status < 400 and not (failure and failure.may_pass):
                 return answer
         except Unanswered as error:
-            why, trouble = str(error), error.trouble
+            why, failure = str(error), error.failure
         problem = f"The browser could not load it ({why})."
-        failure = trouble if trouble and trouble.may_pass else None
+        failure = failure if failure and failure.may_pass else None
         self._end(Rendered(self.url, problem=problem, failure=failure))
         return None
 
-    def _miss(self, ask: Ask, kind: str, why: str, trouble: Trouble | None) -> None:
+    def _miss(self, ask: Ask, kind: str, why: str, failure: FetchFailure | None) -> None:
         logger.debug(f"Rendering {self.url} without {ask.url} ({why})")
         if kind in _VITAL:
             self._missed = self._missed or f"{ask.url} ({why})"
-            self._failed.end(ask.url, ask.body, trouble)
+            self._failed.end(ask.url, ask.body, failure)
 
     def _problem(self, problem: str) -> Rendered:
         return Rendered(self.url, problem=problem)

@@ -12,16 +12,18 @@ from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
+from urlrules import compat
 from urlrules.cli.common import STOPPED
 from urlrules.cli.piping import Pipe, leave
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS
-from urlrules.options.sources import Source, without_user_info
+from urlrules.options.sources import Source
 from urlrules.outcome import Row
 from urlrules.output.input_errors import is_refusal
 from urlrules.output.reporter import crawl_explained
 from urlrules.report.explain import Summary
 from urlrules.report.tree import list_lines, tree_lines
+from urlrules.urls.parts import without_user_info
 
 COMPLETE, ERROR, SOME_FAILED, NOTHING_KEPT, HELD = 0, 1, 3, 4, 5
 
@@ -151,7 +153,7 @@ def _run(
         return STOPPED
     if summaries and not summaries[0].kept and not stats.get("urlrules/gone"):
         return NOTHING_KEPT
-    if stats.get("finish_reason_error") or not summaries:
+    if compat.has_failed(crawler) or not summaries:
         return ERROR
     may_miss_pages = stats.get("urlrules/incomplete") or stats.get("urlrules/unreachable")
     return SOME_FAILED if may_miss_pages else COMPLETE

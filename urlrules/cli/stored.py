@@ -20,7 +20,7 @@ from urlrules.output.appending import open_to_append
 from urlrules.report.explain import Facts, explain
 from urlrules.report.files import is_stream, replacing_bytes
 from urlrules.rules import Rules
-from urlrules.storage.store import open_store
+from urlrules.storage.opening import open_store
 from urlrules.urls.identity import ParamStripper
 
 _UNFINISHED = "The crawl is not finished."

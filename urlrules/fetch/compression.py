@@ -11,9 +11,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured, ResponseDataLossError
 from scrapy.http import Response, TextResponse
-from scrapy.responsetypes import responsetypes
 
-from urlrules.fetch.requests import METER, Meter
+from urlrules import compat
+from urlrules.fetch.requests import BODY_LIMIT, BodyLimit
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -41,11 +41,11 @@ class DataLossMiddleware:
         return cls()
 
     def process_request(self, request: Request) -> None:
-        if METER in request.meta:
+        if BODY_LIMIT in request.meta:
             request.meta["download_fail_on_dataloss"] = False
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if "dataloss" in response.flags and response.status < 300 and METER in request.meta:
+        if "dataloss" in response.flags and response.status < 300 and BODY_LIMIT in request.meta:
             raise ResponseDataLossError("the connection closed before the end of the body")
         return response
 
@@ -74,42 +74,42 @@ class CompressionMiddleware:
         if not named or request.method == "HEAD" or request.meta.get("body_file"):
             return response
         limit = request.meta.get("download_maxsize", self._size_limit)
-        meter = request.meta.get(METER) or Meter(limit)
+        limit = request.meta.get(BODY_LIMIT) or BodyLimit(limit)
         # Like a browser, this passes over words such as "identity", "none" and "utf-8".
         words = b",".join(named).decode("latin-1").lower().replace(",", " ").split()
         layers = [word for word in words if word in _DECODERS]
-        body, fault = self._decode(response.body, layers, meter)
-        if meter.cut and METER not in request.meta:
-            raise IgnoreRequest(meter.cut.detail)
+        body, fault = self._decode(response.body, layers, limit)
+        if limit.cut and BODY_LIMIT not in request.meta:
+            raise IgnoreRequest(limit.cut.detail)
         if fault and response.status < 300:
             raise ResponseDataLossError(fault)
         self._stats.inc_value("httpcompression/response_bytes", len(body))
         self._stats.inc_value("httpcompression/response_count")
         del response.headers[b"Content-Encoding"]
-        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
+        kind = compat.response_class(response.headers, response.url, body)
         if issubclass(kind, TextResponse):
             return response.replace(cls=kind, body=body, encoding=None)
         return response.replace(cls=kind, body=body)
 
-    def _decode(self, body: bytes, layers: list[str], meter: Meter) -> tuple[bytes, str | None]:
+    def _decode(self, body: bytes, layers: list[str], limit: BodyLimit) -> tuple[bytes, str | None]:
         """The content, or what is wrong. An exception's traceback would keep the buffers alive."""
         if len(layers) > self._max_layers:
             return b"", f"it is compressed {len(layers)} times, over COMPRESSION_MAX_ENCODINGS"
         for layer in reversed(layers):
-            if not body or (meter.cut and not meter.keeps_start):
+            if not body or (limit.cut and not limit.keeps_start):
                 break
             content = BytesIO()
             try:
                 for chunk in _DECODERS[layer](body):
                     content.write(chunk)
-                    if too_large := meter.too_large(content.tell()):
-                        meter.cut = too_large
+                    if too_large := limit.too_large(content.tell()):
+                        limit.cut = too_large
                         break
             except _BROKEN:
-                if not meter.cut:
+                if not limit.cut:
                     return b"", f"the {layer} stream is cut short or damaged"
             body = content.getvalue()
-        return b"" if meter.cut and not meter.keeps_start else body, None
+        return b"" if limit.cut and not limit.keeps_start else body, None
 
 
 def _inflate(source: BytesIO) -> Iterator[bytes]:

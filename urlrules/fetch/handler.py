@@ -1,49 +1,59 @@
 """The download handler of urlrules' own settings."""
 
-from aiohttp import ClientConnectorSSLError
-from aiohttp.http import HttpProcessingError
 from scrapy import Request
-from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import (
-    DownloadConnectionRefusedError,
-    DownloadFailedError,
-    ResponseDataLossError,
-)
+from scrapy.exceptions import CannotResolveHostError, DownloadFailedError, ResponseDataLossError
 from scrapy.http import Response
-from scrapy.utils.httpobj import urlparse_cached
+
+from urlrules import compat
+from urlrules.fetch.client import Client, Unreadable
+from urlrules.fetch.private_addresses import AddressGuard, GuardedResolver
+from urlrules.fetch.requests import BODY_LIMIT
+from urlrules.urls.parts import host_of, hostname, without_user_info
+
+#: With any of these set, Scrapy's default handler serves every request.
+_NOT_SUPPORTED = (
+    "DOWNLOAD_BIND_ADDRESS",
+    "DOWNLOAD_TLS_MAX_VERSION",
+    "DOWNLOAD_TLS_MIN_VERSION",
+    "DOWNLOADER_CLIENT_TLS_CIPHERS",
+    "DOWNLOADER_CLIENT_TLS_VERBOSE_LOGGING",
+)
 
 
-class TolerantHandler(AiohttpDownloadHandler):
-    """Scrapy's aiohttp handler, with its default handler for the hosts that aiohttp cannot read.
+class HttpHandler(BaseDownloadHandler):
+    """Fetches ``site``'s requests with aiohttp, and all others with Scrapy's default handler.
 
-    aiohttp is the faster, but refuses what browsers and stock Scrapy take: a header of over 8 kB,
-    over 128 headers, a repeated Content-Length, a TLS server without secure renegotiation.
+    That one also takes the hosts whose answers aiohttp refuses and browsers take, such as those
+    with a repeated Content-Length.
     """
 
-    experimental = False
+    lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        policy = getattr(crawler.spider, "fetch_policy", None)
+        self._guard: AddressGuard | None = policy and policy.guard
+        supported = not any(map(crawler.settings.getpriority, _NOT_SUPPORTED))
+        self._client = Client(crawler, self._guard) if supported else None
         self._stock: HTTP11DownloadHandler | None = None
         self._odd_hosts: set[str] = set()
 
     async def download_request(self, request: Request) -> Response:
-        host = urlparse_cached(request).netloc
-        objection = None
-        if host not in self._odd_hosts:
+        host, objection = host_of(request.url), None
+        is_plain = BODY_LIMIT in request.meta and "bindaddress" not in request.meta
+        if self._client and is_plain and host not in self._odd_hosts:
             try:
-                return await super().download_request(request)
-            except (DownloadFailedError, DownloadConnectionRefusedError) as error:
-                if not (objection := _objection(error)):
-                    raise
+                return await self._client.download(request)
+            except Unreadable as error:
+                objection = str(error)
                 self._odd_hosts.add(host)
                 if request.method not in ("GET", "HEAD"):
                     raise
-        self._stock = self._stock or HTTP11DownloadHandler.from_crawler(self.crawler)
         try:
-            response = await self._stock.download_request(request)
+            response = await self._download_as_scrapy_does(request)
         except (DownloadFailedError, ResponseDataLossError) as error:
             # Each takes some things that the other does not, so a retry starts with aiohttp.
             self._odd_hosts.discard(host)
@@ -55,17 +65,17 @@ class TolerantHandler(AiohttpDownloadHandler):
         return response
 
     async def close(self) -> None:
-        await super().close()
-        if self._stock:
-            await self._stock.close()
+        for part in self._client, self._stock:
+            if part:
+                await part.close()
 
-
-def _objection(error: Exception) -> str | None:
-    """What aiohttp has against the way a server speaks. A bad certificate is another matter."""
-    cause = error.__cause__
-    if isinstance(cause, ClientConnectorSSLError):
-        return f"the TLS handshake failed ({cause.os_error})"
-    if cause and isinstance(cause.__cause__, HttpProcessingError):
-        said = cause.__cause__.message.partition("\n")[0][:60]
-        return f"the response is not valid HTTP ({said})"
-    return None
+    async def _download_as_scrapy_does(self, request: Request) -> Response:
+        name = hostname(without_user_info(request.url) + "/")
+        if self._guard and not request.meta.get("proxy") and await self._guard.guards(name):
+            try:
+                checked = await GuardedResolver(self._guard).resolve(name)
+            except OSError as error:
+                raise CannotResolveHostError(f"{name}: {error}") from error
+            compat.pin_address(self.crawler.settings, name, checked[0]["host"])
+        self._stock = self._stock or HTTP11DownloadHandler.from_crawler(self.crawler)
+        return await self._stock.download_request(request)

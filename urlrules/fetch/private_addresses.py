@@ -4,12 +4,17 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from itertools import islice
+from socket import AF_INET, AddressFamily
 
-from urlrules.outcome import Ruling
+from aiohttp import ThreadedResolver
+from aiohttp.abc import ResolveResult
+
+from urlrules.fetch.requests import Refused
+from urlrules.outcome import Refusal
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 
-PRIVATE = Ruling(
+PRIVATE = Refusal(
     "off-site",
     None,
     "It is at a loopback, private or link-local address, and the crawl began on a public site. "
@@ -39,15 +44,15 @@ class AddressGuard:
         self._began_in_public: bool | None = None
 
     async def allows(self, name: str) -> bool:
-        if not await self._guards(name):
+        if not await self.guards(name):
             return True
         return not any(map(is_private, await self._addresses(name)))
 
-    async def accepts(self, name: str, address: IPv4Address | IPv6Address) -> bool:
-        """Judge the address that answered, in case the name has moved since `allows`."""
-        return not await self._guards(name) or not is_private(address)
+    async def accepts(self, name: str, address: str | IPv4Address | IPv6Address) -> bool:
+        """Judge the address that is connected to, in case the name has moved since `allows`."""
+        return not await self.guards(name) or not is_private(address)
 
-    async def _guards(self, name: str) -> bool:
+    async def guards(self, name: str) -> bool:
         if name in self._typed:
             return False
         if self._began_in_public is None:
@@ -69,3 +74,20 @@ class AddressGuard:
             return await self._resolver(name)
         except (OSError, UnicodeError):
             return []
+
+
+class GuardedResolver(ThreadedResolver):
+    """Resolves names for aiohttp, and raises Refused before it connects to a private address."""
+
+    def __init__(self, guard: AddressGuard | None) -> None:
+        super().__init__()
+        self._guard = guard
+
+    async def resolve(
+        self, host: str, port: int = 0, family: AddressFamily = AF_INET
+    ) -> list[ResolveResult]:
+        results = await super().resolve(host, port, family)
+        for result in results:
+            if self._guard and not await self._guard.accepts(host, result["host"]):
+                raise Refused(PRIVATE)
+        return results

@@ -6,50 +6,68 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings
 
-from urlrules.filtering.url_filter import Kind
-from urlrules.outcome import Ruling
-from urlrules.parse.links import origin_of, resolve
-from urlrules.storage.model import Entry, Page
-from urlrules.storage.store import Claim
-from urlrules.storage.transaction import host_of
-from urlrules.urls.normal import hostname
+from urlrules import compat
+from urlrules.outcome import Refusal
+from urlrules.parse.links import resolve
+from urlrules.urls.parts import host_of, hostname, origin_of
 
-TICKET = "urlrules_ticket"
+#: The meta key of a `BodyLimit`. Every request that ``site`` itself makes has one.
+BODY_LIMIT = "urlrules_limit"
+#: The meta key that lets one request past the rules. It holds True, or the URL that it is for.
+ALLOW = "urlrules_allow"
 REDIRECTS = (301, 302, 303, 307, 308)
 
 
-@dataclass(slots=True)
-class Ticket:
-    """What one request is for. It stays with the request when a middleware replaces that."""
+class Refused(IgnoreRequest):
+    """What an errback gets for a request that urlrules stopped."""
 
-    claim: Claim
-    entry: Entry
-    kind: Kind
-    roams: bool
-    #: What the URL answered last time, when the request asks whether that still holds.
-    stored: Page | None = None
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(
+            f"urlrules: {refusal.reason}" + (f" ({refusal.rule})" if refusal.rule else "")
+        )
+        self.refusal = refusal
 
 
 @dataclass(slots=True)
-class Meter:
+class BodyLimit:
     """How much of a body may arrive (0: any), and why it was cut off if it was."""
 
     limit: int
-    received: int = 0
-    cut: Ruling | None = None
+    #: Why a body of a media type is not wanted at all.
+    type_refusal: Callable[[str], Refusal | None] | None = None
     #: The beginning of a body that is too large is still of use.
     keeps_start: bool = False
+    #: None until the headers have arrived from the network.
+    received: int | None = None
+    cut: Refusal | None = None
 
-    def too_large(self, size: int) -> Ruling | None:
+    def admits_headers(self, media_type: str, length: object = None) -> bool:
+        self.received = 0
+        self.cut = self.type_refusal(media_type) if self.type_refusal else None
+        if isinstance(length, int) and not self.keeps_start:
+            self.cut = self.cut or self.too_large(length)
+        return self.cut is None
+
+    def admits_bytes(self, count: int) -> bool:
+        self.received = (self.received or 0) + count
+        self.cut = self.too_large(self.received)
+        return self.cut is None
+
+    def too_large(self, size: int) -> Refusal | None:
         if not size > self.limit > 0:
             return None
-        return Ruling("too-large", None, f"It is over {self.limit:,} bytes (DOWNLOAD_MAXSIZE).")
+        return Refusal("too-large", None, f"It is over {self.limit:,} bytes (DOWNLOAD_MAXSIZE).")
 
 
-METER = "urlrules_meter"
+def cut_off(request: Request) -> None:
+    """End a download from within a signal. The response goes on with what it has."""
+    request.meta["dont_cache"] = True
+    raise StopDownload(fail=False)
 
 
 def redirect_target(response: Response, url: str) -> str | None:
@@ -57,7 +75,7 @@ def redirect_target(response: Response, url: str) -> str | None:
     return resolve(url, location) if location else None
 
 
-class Fetcher:
+class Requests:
     """Builds requests. Credentials are added here, for the origin that they belong to alone."""
 
     def __init__(
@@ -70,50 +88,58 @@ class Fetcher:
         self._crawler = crawler
         #: The hosts that the project paces by name, whatever their port.
         self._slots = crawler.settings.getdict("DOWNLOAD_SLOTS").keys()
+        self._referer = _referrer_policy(crawler.settings)
         self._credentials = credentials
         self._private_headers = private_headers
         self._start_origins = start_origins
 
-    def headers(self, url: str) -> dict[str, Any]:
+    def make(
+        self,
+        url: str,
+        limit: BodyLimit,
+        meta: dict[str, Any],
+        callback: Callable[..., Any] = NO_CALLBACK,
+        errback: Callable[..., Any] | None = None,
+        *,
+        headers: dict[Any, Any] | None = None,
+        referrer: str | None = None,
+    ) -> Request:
+        """A request for a URL that the fetch policy has let through."""
+        meta |= {
+            ALLOW: url,
+            # Already as a browser would send it.
+            "verbatim_url": True,
+            "dont_redirect": True,
+            "download_slot": name if (name := hostname(url)) in self._slots else host_of(url),
+            # This replaces Scrapy's limit, which may strike before the headers are seen.
+            BODY_LIMIT: limit,
+            "download_maxsize": 0,
+        }
+        headers = self._secrets(url) | (headers or {})
+        if referrer and (referer := self._referer(referrer, url)):
+            headers[b"Referer"] = referer
+        if "Cookie" in headers:
+            # Scrapy's cookie jar would drop the header that the user gave.
+            meta["dont_merge_cookies"] = True
+        return Request(url, callback, headers=headers, meta=meta, errback=errback, dont_filter=True)
+
+    async def download(self, url: str, limit: int, meta: dict[str, Any]) -> Response:
+        """Fetch something outside the queue. A body past the limit is cut off, and kept."""
+        request = self.make(url, BodyLimit(limit, keeps_start=True), meta)
+        return await self._crawler.engine.download_async(request)
+
+    def _secrets(self, url: str) -> dict[Any, Any]:
         origin = origin_of(url)
         headers = dict(self._private_headers) if origin in self._start_origins else {}
         if origin in self._credentials:
             headers["Authorization"] = self._credentials[origin]
         return headers
 
-    def request(
-        self,
-        url: str,
-        limit: int,
-        meta: dict[str, Any],
-        callback: Callable[..., Any] = NO_CALLBACK,
-        errback: Callable[..., Any] | None = None,
-        headers: dict[Any, Any] | None = None,
-    ) -> Request:
-        meta |= {
-            # Already as a browser would send it.
-            "verbatim_url": True,
-            "dont_redirect": True,
-            "download_slot": name if (name := hostname(url)) in self._slots else host_of(url),
-            # The meter replaces Scrapy's limit, which may strike before the headers are seen.
-            "download_maxsize": 0,
-            METER: Meter(limit),
-        }
-        headers = self.headers(url) | (headers or {})
-        if "Cookie" in headers:
-            # Scrapy's cookie jar would drop the header that the user gave.
-            meta["dont_merge_cookies"] = True
-        return Request(
-            url,
-            callback,
-            headers=headers,
-            meta=meta,
-            errback=errback,
-            dont_filter=True,
-        )
 
-    async def download(self, url: str, limit: int, meta: dict[str, Any]) -> Response:
-        """Fetch something outside the queue. A body past the limit is cut off, and kept."""
-        request = self.request(url, limit, meta)
-        request.meta[METER].keeps_start = True
-        return await self._crawler.engine.download_async(request)
+def _referrer_policy(settings: BaseSettings) -> Callable[[str, str], str | None]:
+    """Unless the project has set a policy, a page is named to its own origin only."""
+    if not settings.getbool("REFERER_ENABLED"):
+        return lambda page, url: None
+    if settings.getpriority("REFERRER_POLICY"):
+        return compat.referrer_policy(settings)
+    return lambda page, url: page if page.startswith(f"{origin_of(url)}/") else None

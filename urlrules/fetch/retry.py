@@ -14,10 +14,12 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from service_identity import CertificateError, VerificationError
 
-from urlrules.options.sources import without_user_info
+from urlrules.fetch.requests import Refused
+from urlrules.outcome import Refusal
+from urlrules.urls.parts import without_user_info
 
 
-class Trouble(NamedTuple):
+class FetchFailure(NamedTuple):
     """One failed attempt at a request."""
 
     detail: str
@@ -26,6 +28,8 @@ class Trouble(NamedTuple):
     cost: int = 0
     #: The seconds for which the host asked to be left alone, 0 if it did not say how long.
     pause: float | None = None
+    #: Set if it was urlrules that stopped the request.
+    refusal: Refusal | None = None
 
     @property
     def may_pass(self) -> bool:
@@ -48,7 +52,7 @@ _CERTIFICATE_REMEDIES = (
 
 
 #: A request that was still open when its answer was needed.
-NO_ANSWER = Trouble("no answer in time", cost=_TIMEOUT)
+NO_ANSWER = FetchFailure("no answer in time", cost=_TIMEOUT)
 
 
 class RetryPolicy:
@@ -60,31 +64,33 @@ class RetryPolicy:
         self._statuses = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
         self._exceptions = tuple(map(load_object, settings.getlist("RETRY_EXCEPTIONS")))
 
-    def of_response(self, response: Response) -> Trouble:
+    def of_response(self, response: Response) -> FetchFailure:
         status = response.status
         phrase = next((known.phrase for known in HTTPStatus if known == status), "")
         detail = f"HTTP {status} {phrase}".strip()
         if status in _NO_PAGE:
-            return Trouble(f"{detail}: {_NO_PAGE[status]}", status, _ERROR)
+            return FetchFailure(f"{detail}: {_NO_PAGE[status]}", status, _ERROR)
         pause = _retry_after(response) if status in (429, 503) else None
         if pause is not None or status == 429:
-            return Trouble(detail, status, _THROTTLED, pause or 0)
-        return Trouble(detail, status, _ERROR if status in self._statuses else 0)
+            return FetchFailure(detail, status, _THROTTLED, pause or 0)
+        return FetchFailure(detail, status, _ERROR if status in self._statuses else 0)
 
-    def of_error(self, error: BaseException) -> Trouble:
+    def of_error(self, error: BaseException) -> FetchFailure:
+        if isinstance(error, Refused):
+            return FetchFailure(str(error), refusal=error.refusal)
         if fault := _certificate_fault(error):
-            return Trouble(f"TLS certificate refused ({fault}): {_CERTIFICATE_REMEDIES}")
+            return FetchFailure(f"TLS certificate refused ({fault}): {_CERTIFICATE_REMEDIES}")
         said = re.sub(r" ssl:<[^>]*>", "", str(error))  # aiohttp prints its TLS context.
         detail = without_user_info(f"{type(error).__name__}: {said}".rstrip(":. "))
         if isinstance(error, DownloadTimeoutError):
-            return Trouble(detail, cost=_TIMEOUT)
-        return Trouble(detail, cost=_ERROR if isinstance(error, self._exceptions) else 0)
+            return FetchFailure(detail, cost=_TIMEOUT)
+        return FetchFailure(detail, cost=_ERROR if isinstance(error, self._exceptions) else 0)
 
-    def wait(self, trouble: Trouble, spent: int) -> float | None:
+    def wait(self, failure: FetchFailure, spent: int) -> float | None:
         """The seconds before the next try, given what earlier ones cost; None for no more."""
-        if not trouble.cost or spent >= self._allowance:
+        if not failure.cost or spent >= self._allowance:
             return None
-        return max(trouble.pause or 0, min(60, 0.5 * 2.0 ** min(spent // trouble.cost, 8)))
+        return max(failure.pause or 0, min(60, 0.5 * 2.0 ** min(spent // failure.cost, 8)))
 
 
 def _certificate_fault(error: BaseException) -> str | None:

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 
 import msgspec
 
-from urlrules.fetch.requests import Fetcher, redirect_target
-from urlrules.fetch.retry import RetryPolicy, Trouble
+from urlrules.fetch.requests import Requests, redirect_target
+from urlrules.fetch.retry import FetchFailure, RetryPolicy
 from urlrules.fetch.robots_rules import RobotsRules
 from urlrules.parse.links import resolve
 from urlrules.storage.store import Store
@@ -25,6 +25,8 @@ _VALID_FOR = 12 * 3600
 _SHARED_FOR = 600
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
+_MayFollow = Callable[[str], Awaitable[bool]]
+
 
 class Robots(RobotsRules):
     """What one origin's robots.txt says to this crawler, and until when that holds."""
@@ -38,22 +40,16 @@ class Robots(RobotsRules):
 class RobotsReader:
     """Downloads robots.txt files, and shares them with other workers through the store."""
 
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        policy: RetryPolicy,
-        store: Store,
-        round: int,
-        may_follow: Callable[[str], Awaitable[bool]],
-    ) -> None:
-        self._fetcher = fetcher
-        self._policy = policy
-        self._store = store
-        self._round = round
+    def __init__(self, requests: Requests, retries: RetryPolicy, store: Store, round: int) -> None:
+        self._requests, self._retries = requests, retries
+        #: The origins whose file came from Scrapy's HTTP cache.
+        self.from_cache: set[str] = set()
+        self._store, self._round = store, round
         self._oldest = store.now() - (_SHARED_FOR if store.shared else 0)
-        self._may_follow = may_follow
 
-    async def read(self, origin: str, *, insist: bool) -> str | Trouble:
+    async def read(
+        self, origin: str, may_follow: _MayFollow, *, insist: bool
+    ) -> str | FetchFailure:
         """The file's text, empty if there is none, or why the origin cannot be asked."""
         note = f"robots {origin}"
         if stored := self._store.read("notes", [note])[0]:
@@ -61,8 +57,8 @@ class RobotsReader:
             if round == self._round and at > max(self._oldest, self._store.now() - _VALID_FOR):
                 return text
         deadline, spent = time.monotonic() + _PATIENCE, 0
-        while isinstance(answer := await self._try(origin, deadline), Trouble):
-            wait = self._policy.wait(answer, spent) if insist else None
+        while isinstance(answer := await self._try(origin, may_follow, deadline), FetchFailure):
+            wait = self._retries.wait(answer, spent) if insist else None
             if wait is None or time.monotonic() + wait >= deadline - 0.5:
                 return answer
             spent += answer.cost
@@ -71,7 +67,9 @@ class RobotsReader:
         transact(self._store, lambda transaction: transaction.write("notes", note, value))
         return answer
 
-    async def _try(self, origin: str, deadline: float) -> str | Trouble:
+    async def _try(
+        self, origin: str, may_follow: _MayFollow, deadline: float
+    ) -> str | FetchFailure:
         url = f"{origin}/robots.txt"
         for _ in range(_MAX_REDIRECTS + 1):
             meta = {
@@ -79,15 +77,17 @@ class RobotsReader:
                 "download_timeout": max(0.5, deadline - time.monotonic()),
             }
             try:
-                response = await self._fetcher.download(url, _DOWNLOAD_LIMIT, meta)
+                response = await self._requests.download(url, _DOWNLOAD_LIMIT, meta)
             except Exception as error:  # Whatever a handler or a middleware raises, it is unread.
-                return self._policy.of_error(error)
+                return self._retries.of_error(error)
+            if "cached" in response.flags:
+                self.from_cache.add(origin)
             if response.status >= 500 or response.status in (202, 206, 429):
-                return self._policy.of_response(response)
+                return self._retries.of_response(response)
             if 200 <= response.status < 300:
                 return _text(response.body)
             target = redirect_target(response, url)
-            if target is None or not await self._may_follow(target):
+            if target is None or not await may_follow(target):
                 break
             url = target
         return ""

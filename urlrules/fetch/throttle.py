@@ -1,14 +1,17 @@
-"""Going easier on a host that is in trouble, and back to full speed when it is not."""
+"""Going easier on a host that is in failure, and back to full speed when it is not."""
 
 import asyncio
 import logging
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
 
-from urlrules.fetch.requests import Fetcher
-from urlrules.fetch.retry import RetryPolicy, Trouble
+from urlrules.fetch.requests import Requests
+from urlrules.fetch.retry import FetchFailure, RetryPolicy
 from urlrules.storage.store import Claim, Pace, Store
+from urlrules.urls.parts import hostname
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +22,18 @@ _LONG = 10
 _SHORT_PAUSE = 0.5
 #: A URL is not tried again once it has been throttled this long, while no other URL was answered.
 _THROTTLED_FOR = 90
+
+
+class Paces(NamedTuple):
+    """The pace that the user has set: for every host, and by name in DOWNLOAD_SLOTS."""
+
+    default: Pace
+    slots: dict[str, Pace]
+
+    def of(self, host: str) -> Pace:
+        if not self.slots:
+            return self.default
+        return self.slots.get(hostname(f"//{host}/")) or self.slots.get(host, self.default)
 
 
 @dataclass(slots=True)
@@ -32,6 +47,7 @@ class _Host:
     #: A URL that answered, to try when nothing else does.
     witness: str | None = None
     crawl_delay: float = 0
+    last_sent: float = -inf
     #: Why nothing more is asked of it.
     abandoned: str | None = None
 
@@ -40,32 +56,59 @@ class _Host:
         self.announced = False
 
 
-class Backoff:
+class Throttle:
     """Sets each host's pace by how it answers, and decides when to give it up."""
 
     def __init__(
-        self, store: Store, pace: Pace, policy: RetryPolicy, fetcher: Fetcher, max_wait: float
+        self, store: Store, paces: Paces, retries: RetryPolicy, requests: Requests, max_wait: float
     ) -> None:
         self._store = store
-        self._pace = pace
-        self._policy = policy
-        self._fetcher = fetcher
+        self._paces = paces
+        self._retries = retries
+        self._requests = requests
         self._max_wait = max_wait
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
 
-    def delay(self, host: str) -> float:
-        return max(self._pace.delay, self._hosts[host].crawl_delay)
+    @property
+    def default_pace(self) -> Pace:
+        return self._paces.default
 
-    def obey_crawl_delay(self, host: str, seconds: float) -> None:
-        if seconds > self._hosts[host].crawl_delay:
-            self._hosts[host].crawl_delay = seconds
-            # The request for robots.txt counts as the first.
-            self._store.pace(host, limit=1, delay=self.delay(host), pause=self.delay(host))
+    def delay(self, host: str) -> float:
+        return max(self._paces.of(host).delay, self._hosts[host].crawl_delay)
+
+    def open(self, name: str, crawl_delay: float, *, is_cached: bool = False) -> None:
+        """Set a host's own pace, once its robots.txt has been asked for."""
+        host, pace = self._hosts[name], self._paces.of(name)
+        if crawl_delay > host.crawl_delay:
+            host.crawl_delay = crawl_delay
             logger.log(
-                logging.WARNING if seconds >= _LONG else logging.INFO,
-                f"{host} has 'Crawl-delay: {seconds:g}' in its robots.txt: "
-                f"that is at most {86400 / seconds:,.0f} pages a day.",
+                logging.WARNING if crawl_delay >= _LONG else logging.INFO,
+                f"{name} has 'Crawl-delay: {crawl_delay:g}' in its robots.txt: "
+                f"that is at most {86400 / crawl_delay:,.0f} pages a day.",
             )
+        if (delay := self.delay(name)) or pace != self._paces.default:
+            # The request for robots.txt counts as the first, unless a cache has answered it.
+            pause = -1 if is_cached else delay
+            self.sent(name)
+            limit = 1 if host.crawl_delay else pace.limit
+            self._store.pace(name, limit=limit, delay=delay, pause=pause)
+
+    def sent(self, host: str) -> None:
+        """Note that a request has gone out."""
+        self._hosts[host].last_sent = max(self._hosts[host].last_sent, time.monotonic())
+
+    def unused(self, host: str) -> None:
+        """A claim has ended without reaching its host, so the next need not wait."""
+        if self.delay(host):
+            self._store.pace(host, pause=-1)
+
+    async def await_turn(self, name: str) -> None:
+        """Take a turn between the frontier's requests, which are put off to make room."""
+        if delay := self.delay(name):
+            host, now = self._hosts[name], time.monotonic()
+            host.last_sent = turn = max(now, host.last_sent + delay)
+            self._store.pace(name, pause=turn - now + delay)
+            await asyncio.sleep(turn - now)
 
     def answered(self, claim: Claim, page: str | None) -> None:
         host = self._hosts[claim.host]
@@ -75,25 +118,25 @@ class Backoff:
         host.successes += 1
         if host.crawl_delay:
             self._store.pace(claim.host, pause=host.crawl_delay)
-        elif claim.limit < self._pace.limit and host.successes >= 2 * claim.limit:
+        elif claim.limit < self._paces.of(claim.host).limit and host.successes >= 2 * claim.limit:
             host.successes = 0
             self._store.pace(claim.host, limit=claim.limit + 1)
 
-    def failed(self, claim: Claim, trouble: Trouble, spent: int) -> float | None:
+    def failed(self, claim: Claim, failure: FetchFailure, spent: int) -> float | None:
         """Slow the host down. Return the seconds before the URL's next try, if it gets one."""
         host = self._hosts[claim.host]
         host.successes = 0
         host.failing.add(claim.key)
-        wait = self._policy.wait(trouble, spent)
-        pause = 0 if trouble.pause is None else trouble.pause or _SHORT_PAUSE
+        wait = self._retries.wait(failure, spent)
+        pause = 0 if failure.pause is None else failure.pause or _SHORT_PAUSE
         if pause > self._max_wait:
             self._abandon(claim.host, f"it asked for a pause of {pause:,.0f} s, over max_wait")
-        elif pause and self._throttled_too_long(claim, trouble):
+        elif pause and self._throttled_too_long(claim, failure):
             wait = None
         if host.abandoned:
             return None
         if pause >= _LONG:
-            logger.warning(f"{claim.host} answered {trouble.detail}: pausing it for {pause:.0f} s.")
+            logger.warning(f"{claim.host} answered {failure.detail}: pausing it for {pause:.0f} s.")
         limit = max(1, claim.limit // 2)
         self._store.pace(claim.host, limit=limit, pause=max(pause, host.crawl_delay))
         return wait
@@ -109,49 +152,50 @@ class Backoff:
         """Try one URL with growing waits, so that an outage costs the others no retries."""
         host = self._hosts[name]
         deadline, wait = time.monotonic() + self._max_wait, 0.0
-        while trouble := await self._probe(host.witness or f"{origin}/robots.txt"):
+        while failure := await self._probe(host.witness or f"{origin}/robots.txt"):
             if not wait:
                 logger.warning(
-                    f"{name} is down ({trouble.detail}): "
+                    f"{name} is down ({failure.detail}): "
                     f"waiting for it for up to {self._max_wait:g} s (max_wait)."
                 )
-            wait = max(min(30, 2 * wait), 1, trouble.pause or 0, self.delay(name))
+            wait = max(min(30, 2 * wait), 1, failure.pause or 0, self.delay(name))
             if time.monotonic() + wait > deadline:
-                self._abandon(name, f"it stayed down ({trouble.detail})")
+                self._abandon(name, f"it stayed down ({failure.detail})")
                 return
             await asyncio.sleep(wait)
         host.failing.clear()
+        self._store.pace(name, pause=self.delay(name))
         if wait:
             host.recover()
         else:
             # It is the pages that are broken, and there may be many more of them.
             host.tolerance *= 2
 
-    def _throttled_too_long(self, claim: Claim, trouble: Trouble) -> bool:
+    def _throttled_too_long(self, claim: Claim, failure: FetchFailure) -> bool:
         """Each such answer pauses the host, so all the retries of many URLs would take hours."""
         host, now = self._hosts[claim.host], time.monotonic()
         since = host.throttled.setdefault(claim.key, now)
         lasted = now - next(iter(host.throttled.values()))
         if lasted > self._max_wait:
-            self._abandon(claim.host, f"it answered only {trouble.detail} for over max_wait")
+            self._abandon(claim.host, f"it answered only {failure.detail} for over max_wait")
         elif lasted >= _LONG and not host.announced:
             host.announced = True
             logger.warning(
-                f"{claim.host} has answered only {trouble.detail} for {lasted:.0f} s: "
+                f"{claim.host} has answered only {failure.detail} for {lasted:.0f} s: "
                 "slowing down, and trying each URL again for about two minutes."
             )
         return now - since >= _THROTTLED_FOR
 
-    async def _probe(self, url: str) -> Trouble | None:
+    async def _probe(self, url: str) -> FetchFailure | None:
         try:
-            response = await self._fetcher.download(url, 2**16, {"urlrules_allow": True})
+            response = await self._requests.download(url, 2**16, {})
         except Exception as error:  # Whatever a handler or a middleware raises, it is no answer.
-            trouble = self._policy.of_error(error)
+            failure = self._retries.of_error(error)
         else:
             if response.status == 204 and url.endswith("/robots.txt"):
                 return None
-            trouble = self._policy.of_response(response)
-        return trouble if trouble.cost else None
+            failure = self._retries.of_response(response)
+        return failure if failure.cost else None
 
     def _abandon(self, name: str, why: str) -> None:
         host = self._hosts[name]

@@ -3,45 +3,53 @@
 from collections.abc import Container
 
 from urlrules.filtering.low_value import low_value_kind
-from urlrules.filtering.url_filter import Gate, Kind
+from urlrules.filtering.url_filter import Kind, UrlFilter
 from urlrules.frontier.frontier import MAX_REDIRECTS, Offer
 from urlrules.frontier.views import SITEMAP_KEY
 from urlrules.options.definition import Options
-from urlrules.outcome import Ruling
-from urlrules.parse.links import origin_of
-from urlrules.parse.media_types import FILE_EXTENSIONS
+from urlrules.outcome import Refusal
+from urlrules.parse.media_types import FILE_EXTENSIONS, is_wanted
 from urlrules.rules import Rules
 from urlrules.sitemaps.reader import Listing
-from urlrules.storage.model import Entry, Page, Source
-from urlrules.storage.transaction import host_of
+from urlrules.storage.model import Entry, Link, Page, Source
 from urlrules.traps.detector import repeats
 from urlrules.urls.identity import ParamStripper, identity
+from urlrules.urls.parts import host_of, origin_of
 
-MAX_SITEMAP_NESTING = 5
+MAX_SITEMAP_LEVEL = 5
 
 
 def kind_of(entry: Entry) -> Kind:
-    return "sitemap" if entry.nesting else "start" if entry.source == "start" else "page"
+    return "sitemap" if entry.sitemap_level else "start" if entry.source == "start" else "page"
 
 
-class SiteJudge:
-    def __init__(self, options: Options) -> None:
+class CrawlPolicy:
+    """Adds to the URL filter what depends on the way to a URL, or on the page that it gave."""
+
+    def __init__(self, options: Options, *, follows_redirects: bool = True) -> None:
+        self._follows_redirects = follows_redirects
         self.options = options
-        self.gate = Gate(options, options.scope, FILE_EXTENSIONS)
-        self.removed: Container[str] = ()
+        self.url_filter = UrlFilter(options, options.scope, FILE_EXTENSIONS)
+        self._removed: Container[str] = ()
         self.stripper = ParamStripper(options.strip_params)
         self.internal = Rules(exclude=options.internal, ignore_case=options.ignore_case)
 
-    def follow(self, link: str, parent: Entry, page: Page) -> Offer:
-        url, _, text = link.partition("\t")
+    def set_removed(self, keys: Container[str]) -> None:
+        self._removed = keys
+
+    def is_removed(self, key: str) -> bool:
+        return key in self._removed
+
+    def follow(self, link: Link, parent: Entry, page: Page) -> Offer:
+        url, text = link
         entry = Entry(url, parent.depth + 1, "link", parent.url, link_text=text)
         entry.hops = parent.hops + 1
-        if link in page.chained:
+        if url in page.chained:
             entry.chain = parent.chain + 1
         key, _ = self.admit(entry)
         if entry.state == "queued" and page.nofollow:
             entry.skip("nofollow")
-        elif entry.state == "queued" and link in page.trapped:
+        elif entry.state == "queued" and url in page.trapped:
             entry.skip(*self._trap("variants", "variations of a page brought nothing new"))
         return key, entry
 
@@ -54,14 +62,16 @@ class SiteJudge:
             link_text=parent.link_text,
             lastmod=parent.lastmod,
             hops=max(parent.hops, 1),
-            nesting=parent.nesting,
+            sitemap_level=parent.sitemap_level,
             guessed=parent.guessed,
             chain=parent.chain,
             redirects=parent.redirects + 1,
             orphan=parent.orphan,
         )
         key, _ = self.admit(entry)
-        if entry.state == "queued" and entry.redirects > MAX_REDIRECTS:
+        if entry.state == "queued" and not self._follows_redirects:
+            entry.skip("excluded", "REDIRECT_ENABLED", "Only a redirect leads to it.")
+        elif entry.state == "queued" and entry.redirects > MAX_REDIRECTS:
             entry.skip("failed", None, f"It is at the end of over {MAX_REDIRECTS} redirects.")
         return key, entry
 
@@ -73,74 +83,104 @@ class SiteJudge:
         # An index speaks for its own host, wherever that is, and for no other outside the scope.
         beside = url.startswith(("http://", "https://")) and host_of(url) == host_of(sitemap.url)
         source: Source = "start" if beside and sitemap.source == "start" else "sitemap"
-        entry = Entry(url, 0, source, sitemap.url, nesting=sitemap.nesting + 1)
+        entry = Entry(url, 0, source, sitemap.url, sitemap_level=sitemap.sitemap_level + 1)
         key, _ = self.admit(entry)
-        if entry.state == "queued" and entry.nesting > MAX_SITEMAP_NESTING:
-            entry.skip("too-large", None, f"Sitemap indexes go over {MAX_SITEMAP_NESTING} deep.")
+        if entry.state == "queued" and entry.sitemap_level > MAX_SITEMAP_LEVEL:
+            entry.skip("too-large", None, f"Sitemap indexes go over {MAX_SITEMAP_LEVEL} deep.")
         return key, entry
 
-    def roams(self, entry: Entry) -> bool:
+    def may_leave_site(self, entry: Entry) -> bool:
         """Whether it may be fetched from outside the scope."""
         if entry.guessed and entry.referrer:
             return entry.url.startswith(f"{origin_of(entry.referrer)}/")
-        if entry.nesting:
+        if entry.sitemap_level:
             return entry.source == "start"
         if entry.source == "start":
             return not entry.redirects
         return entry.hops <= self.options.external_hops
 
     def admit(self, entry: Entry) -> Offer:
-        found, kind, roams = entry.url, kind_of(entry), self.roams(entry)
-        if found.startswith(("http://", "https://")) and not entry.nesting:
+        found, kind, may_leave_site = entry.url, kind_of(entry), self.may_leave_site(entry)
+        if found.startswith(("http://", "https://")) and not entry.sitemap_level:
             entry.url = self.stripper.strip(found)
-        decision = self.gate.decide(entry.url, entry.link_text, kind, roams=roams)
+        filtered = self.url_filter.decide(
+            entry.url, entry.link_text, kind, may_leave_site=may_leave_site
+        )
         if entry.url != found:
-            unstripped = self.gate.decide(found, entry.link_text, kind, roams=roams)
-            if unstripped.ruling and unstripped.ruling.reason == "excluded" and decision.fetch:
-                entry.url, decision = found, unstripped
-        key = identity(decision.form)
-        if decision.inside:
-            entry.hops = 0
-        entry.wanted = decision.ruling is None
-        ruling = self._bar(key, entry, kind) if decision.fetch else decision.ruling
-        if ruling:
-            entry.skip(*ruling)
-        return SITEMAP_KEY + key if entry.nesting else key, entry
-
-    def refusal(self, entry: Entry, page: Page) -> Ruling | None:
-        kind = kind_of(entry)
-        if not entry.wanted or self.gate.rules.reads_media_type:
-            decision = self.gate.decide(
-                entry.url, entry.link_text, kind, roams=True, media_type=page.content_type
+            unstripped = self.url_filter.decide(
+                found, entry.link_text, kind, may_leave_site=may_leave_site
             )
-            if decision.ruling:
-                return decision.ruling
+            if unstripped.refusal and unstripped.refusal.reason == "excluded" and filtered.fetch:
+                entry.url, filtered = found, unstripped
+        key = identity(filtered.form)
+        if filtered.inside:
+            entry.hops = 0
+        entry.wanted = filtered.refusal is None
+        refusal = self._bar(key, entry, kind) if filtered.fetch else filtered.refusal
+        if refusal:
+            entry.skip(*refusal)
+        return SITEMAP_KEY + key if entry.sitemap_level else key, entry
+
+    def refusal(self, entry: Entry, page: Page) -> Refusal | None:
+        kind = kind_of(entry)
+        if not entry.wanted or self.url_filter.rules.reads_media_type:
+            filtered = self.url_filter.decide(
+                entry.url, entry.link_text, kind, may_leave_site=True, media_type=page.content_type
+            )
+            if filtered.refusal:
+                return filtered.refusal
         if page.noindex:
-            return Ruling("noindex")
+            return Refusal("noindex")
         if page.unrendered:
-            return Ruling("needs-browser", None, page.unrendered)
+            return Refusal("needs-browser", None, page.unrendered)
         if page.length is not None and page.length < self.options.min_text:
-            return Ruling("thin", None, f"It has {page.length:,} characters of text.")
+            return Refusal("thin", None, f"It has {page.length:,} characters of text.")
         return None
+
+    def type_refusal(self, entry: Entry, media_type: str) -> Refusal | None:
+        """Why the body of a page is not worth downloading, told by its headers."""
+        rules = self.url_filter.rules
+        if rules.reads_media_type:
+            filtered = self.url_filter.decide(
+                entry.url,
+                entry.link_text,
+                kind_of(entry),
+                may_leave_site=True,
+                media_type=media_type,
+            )
+            if not filtered.fetch:
+                return filtered.refusal
+        if not is_wanted(rules, entry.url, media_type):
+            return Refusal("content-type", None, f"It is {media_type}, which no include asks for.")
+        return None
+
+    def request_refusal(self, url: str, kind: Kind) -> Refusal | None:
+        """Why a request that did not come through the frontier is not to be made."""
+        for form in {url, self.stripper.strip(url)}:
+            filtered = self.url_filter.decide(form, "", kind, may_leave_site=kind != "page")
+            if not filtered.fetch:
+                return filtered.refusal
+        is_removed = kind == "page" and self.stripper.key(url) in self._removed
+        return Refusal("removed") if is_removed else None
 
     def is_internal(self, entry: Entry, page: Page) -> bool:
         rules = self.internal
         return bool(rules.rules and rules.matching(entry.url, entry.link_text, page.content_type))
 
-    def _bar(self, key: str, entry: Entry, kind: Kind) -> Ruling | None:
+    def _bar(self, key: str, entry: Entry, kind: Kind) -> Refusal | None:
         """The stages that follow the rules."""
         options = self.options
         if kind == "page" and options.skip_low_value and (what := low_value_kind(entry.url)):
-            return Ruling("low-value", what)
-        if key in self.removed:
-            return Ruling("removed")
+            return Refusal("low-value", what)
+        if key in self._removed:
+            return Refusal("removed")
         if kind == "page" and (trap := self._trap_in(entry)):
             return trap
         if options.depth is not None and entry.depth > options.depth:
-            return Ruling("depth")
+            return Refusal("depth")
         return None
 
-    def _trap_in(self, entry: Entry) -> Ruling | None:
+    def _trap_in(self, entry: Entry) -> Refusal | None:
         options, url = self.options, entry.url
         if len(url) > options.trap_url_length > 0:
             return self._trap("url_length", "characters are the most for a URL")
@@ -156,6 +196,6 @@ class SiteJudge:
             return self._trap("repeats", "times in a row are the most for a path's segments")
         return None
 
-    def _trap(self, guard: str, what: str) -> Ruling:
+    def _trap(self, guard: str, what: str) -> Refusal:
         name = f"trap_{guard}"
-        return Ruling("trap", name, f"{getattr(self.options, name):,} {what}; {name} sets that.")
+        return Refusal("trap", name, f"{getattr(self.options, name):,} {what}; {name} sets that.")

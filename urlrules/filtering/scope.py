@@ -1,37 +1,12 @@
 """What counts as the site."""
 
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import can_ada
 
-from urlrules.parse.links import is_web_url
 from urlrules.rules import Domains, normalize
 from urlrules.urls.identity import identity
-from urlrules.urls.normal import hostname
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
-
-
-@cache
-def _suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract
-
-    # The list that ships with the library: nothing is downloaded.
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-
-
-@lru_cache(4096)
-def registered_domain(name: str) -> str:
-    if "." not in name or name[-1].isdigit():
-        return name
-    return _suffixes()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
-
-
-def site_of(url: str) -> str:
-    """Host and port, the same over http and https, and with or without ``www.``."""
-    return url.split("/", 3)[2].removeprefix("www.")
+from urlrules.urls.parts import hostname, is_web_url, registered_domain, site_of
 
 
 def takes_scope_along(start: str, target: str) -> bool:
@@ -56,6 +31,9 @@ class Scope:
         self.parts: set[str] = set()
         #: An origin that is wholly inside. The next URL is nearly always on it.
         self._last_origin: tuple[str, ...] = ()
+
+    def add(self, parts: Iterable[str]) -> None:
+        self.parts.update(parts)
 
     def part(self, url: str) -> str:
         """What a start URL adds to the scope."""

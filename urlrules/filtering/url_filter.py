@@ -6,24 +6,29 @@ from typing import Literal, NamedTuple
 from urlrules.filtering.scope import Scope
 from urlrules.options.definition import Options
 from urlrules.options.sources import rule_lists
-from urlrules.outcome import Ruling
+from urlrules.outcome import Refusal
 from urlrules.rules import Domains, Extensions, Rules, normalize
 
 #: Only a "page" has to satisfy the includes to be fetched, and only it meets the default
-#: extensions. A "sitemap" meets no extension at all.
-Kind = Literal["page", "start", "sitemap", "media"]
+#: extensions. "media" is a pipeline's download. A "sitemap" meets no extension at all, nor does a
+#: "resource", such as robots.txt or a script.
+Kind = Literal["page", "start", "media", "sitemap", "resource"]
 
 
-class Decision(NamedTuple):
+class FilteredUrl(NamedTuple):
+    """A URL that has been through the filter."""
+
     fetch: bool
     #: Why it is not fetched, or is fetched but not kept.
-    ruling: Ruling | None
+    refusal: Refusal | None
     #: The URL in the form that rules see.
     form: str
     inside: bool = True
 
 
-class Gate:
+class UrlFilter:
+    """Applies scheme, scope, extensions and rules to a URL."""
+
     def __init__(
         self, options: Options, scope: str | None = None, extensions: Set[str] = frozenset()
     ) -> None:
@@ -38,6 +43,7 @@ class Gate:
             "start": typed,
             "media": typed,
             "sitemap": Extensions(()),
+            "resource": Extensions(()),
         }
 
     def decide(
@@ -46,22 +52,22 @@ class Gate:
         text: str = "",
         kind: Kind = "page",
         *,
-        roams: bool = False,
+        may_leave_site: bool = False,
         media_type: str | None = None,
-    ) -> Decision:
-        """Go through the stages in order. With ``roams``, being off-site is no bar."""
+    ) -> FilteredUrl:
+        """Go through the stages in order. With ``may_leave_site``, being off-site is no bar."""
         form = normalize(url)
         if form is None:
-            return Decision(False, Ruling("malformed"), url)
+            return FilteredUrl(False, Refusal("malformed"), url)
         if form.partition(":")[0] not in self.rules.schemes:
-            return Decision(False, Ruling("scheme"), form)
+            return FilteredUrl(False, Refusal("scheme"), form)
         inside = self.scope.covers(form)
-        if not inside and not roams:
-            return Decision(False, Ruling("off-site"), form, False)
+        if not inside and not may_leave_site:
+            return FilteredUrl(False, Refusal("off-site"), form, False)
         if extension := self._extensions[kind].match(form):
-            return Decision(False, Ruling("extension", extension), form, inside)
+            return FilteredUrl(False, Refusal("extension", extension), form, inside)
         verdict = self.rules.check(form, text, media_type=media_type) if self.rules.rules else None
         if verdict is None or verdict.reason is None:
-            return Decision(True, None, form, inside)
+            return FilteredUrl(True, None, form, inside)
         fetch = verdict.allowed or (verdict.reason == "not-included" and kind != "page")
-        return Decision(fetch, Ruling(verdict.reason, verdict.rule), form, inside)
+        return FilteredUrl(fetch, Refusal(verdict.reason, verdict.rule), form, inside)

@@ -9,10 +9,19 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from urlrules.frontier.collapse import is_replaced
-from urlrules.outcome import Ruling
-from urlrules.storage.model import Crawl, Entry, Page
+from urlrules.frontier.counters import (
+    BYTES,
+    BYTES_FULL,
+    DEAD_SEEDS,
+    ITEMS,
+    LINKS_INSTEAD,
+    STARTS_ANSWERED,
+)
+from urlrules.outcome import Refusal
+from urlrules.storage.model import Crawl, Entry, Link, Page
 from urlrules.storage.store import EPOCH, Claim, Store, Table
-from urlrules.storage.transaction import ENTRY, PAGE, Transaction, encode, fetch, host_of, transact
+from urlrules.storage.transaction import ENTRY, PAGE, Transaction, encode, read_value, transact
+from urlrules.urls.parts import host_of
 
 Offer = tuple[str, Entry]
 
@@ -28,27 +37,29 @@ _UNWANTED = ("not-indexed", "not-included")
 _REFUSED_BY_URL = ("malformed", "scheme", "off-site", "extension", "excluded", "not-included")
 
 
-class Judge(Protocol):
-    """The crawl's rules, as the ledger needs them. No method has side effects."""
+class Policy(Protocol):
+    """The crawl's rules, as the frontier needs them. They may change only the entry given."""
 
     def admit(self, entry: Entry) -> Offer:
         """Give a new entry its key, and skip it unless it is to be fetched."""
 
-    def follow(self, link: str, parent: Entry, page: Page) -> Offer: ...
+    def follow(self, link: Link, parent: Entry, page: Page) -> Offer: ...
 
     def redirect(self, parent: Entry, target: str) -> Offer: ...
 
-    def refusal(self, entry: Entry, page: Page) -> Ruling | None:
+    def refusal(self, entry: Entry, page: Page) -> Refusal | None:
         """Why a fetched page is not kept."""
 
     def is_internal(self, entry: Entry, page: Page) -> bool: ...
 
 
-class Ledger:
-    def __init__(self, store: Store, crawl: Crawl, judge: Judge, *, sitemap_only: bool) -> None:
+class Frontier:
+    """Queues the URLs that are discovered, and records how each one ends."""
+
+    def __init__(self, store: Store, crawl: Crawl, policy: Policy, *, sitemap_only: bool) -> None:
         self.store = store
         self.crawl = crawl
-        self.judge = judge
+        self.policy = policy
         self.sitemap_only = sitemap_only
         #: The least depth at which each link was stored: most links need no second look.
         self._stored: dict[str, int] = {}
@@ -57,7 +68,7 @@ class Ledger:
         self._table: Table = "staged" if crawl.baseline else "pages"
 
     @property
-    def floor(self) -> float:
+    def least_queued_depth(self) -> float:
         """The depth of the shallowest queued URL. No page that deep can still come closer."""
         counters = self.store.counters
         if "queued-guess" in counters:
@@ -70,11 +81,12 @@ class Ledger:
         return cap_reached(self.store, self.crawl)
 
     def unseen(self, links: Iterable[str]) -> list[str]:
-        return [link for link in links if link not in self._stored]
+        """The URLs of the packed links that this process has not stored yet."""
+        return [Link.unpack(link).url for link in links if link not in self._stored]
 
     def add(self, offers: list[Offer], counter: str | None = None) -> None:
         def work(transaction: Transaction) -> None:
-            self.spread(transaction, self.merge(transaction, offers))
+            self.enqueue_links(transaction, self.merge(transaction, offers))
             if counter:
                 transaction.count(counter, len(offers))
 
@@ -91,7 +103,7 @@ class Ledger:
         transact(self.store, work)
 
     def end(
-        self, claim: Claim, refusal: Ruling | None, *, status: int = 0, outage: bool = False
+        self, claim: Claim, refusal: Refusal | None, *, status: int = 0, outage: bool = False
     ) -> None:
         """End a claim that gave no page: a URL that is skipped, or a sitemap that was read."""
 
@@ -101,10 +113,10 @@ class Ledger:
                 entry.status, entry.outage = status, outage
                 if refusal:
                     entry.skip(*refusal)
-                if entry.nesting:
+                if entry.sitemap_level:
                     self._end_sitemap(transaction, claim.key, entry)
                 if entry.depth == 0 and entry.is_row and status in NOT_FOUND:
-                    transaction.count("dead-seeds")
+                    transaction.count(DEAD_SEEDS)
                 self._wake_waiters(transaction, entry)
 
         transact(self.store, work)
@@ -126,7 +138,7 @@ class Ledger:
     def finish(self, claim: Claim, page: Page, run: str | None) -> Entry | None:
         """Record a page and its links. Return its entry if ``run`` is to emit it right away."""
         page.round = self.crawl.round
-        floor = self.floor
+        least_depth = self.least_queued_depth
         before = self.last_good(claim.key) if self.crawl.baseline else None
         replaced = bool(before and is_replaced(before, page))
 
@@ -140,7 +152,7 @@ class Ledger:
             if page.modified and _may_be_a_notice(entry, page, before):
                 # The real page may be older, and would answer 304 to the notice's date for good.
                 page.modified = None
-            stored = self.spread(transaction, [(entry, page)])
+            stored = self.enqueue_links(transaction, [(entry, page)])
             if page.redirect:
                 self._redirect(transaction, claim.key, entry, page.redirect)
             else:
@@ -148,7 +160,7 @@ class Ledger:
             self._wake_waiters(transaction, entry)
             outbox = transaction.batch.outbox
             due = False
-            if run and claim.key in outbox and entry.depth <= floor:
+            if run and claim.key in outbox and entry.depth <= least_depth:
                 del outbox[claim.key]
                 due = transaction.send([claim.key], run) == [claim.key]
             needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
@@ -179,7 +191,9 @@ class Ledger:
 
         transact(self.store, work)
 
-    def spread(self, transaction: Transaction, pages: list[tuple[Entry, Page]]) -> dict[str, int]:
+    def enqueue_links(
+        self, transaction: Transaction, pages: list[tuple[Entry, Page]]
+    ) -> dict[str, int]:
         """Offer the links of these pages, and again those of every page that they bring closer.
 
         So the depths end as shortest paths, in whatever order the responses came.
@@ -192,13 +206,13 @@ class Ledger:
         while work:
             parent, page = work.popleft()
             if page.redirect:
-                work += self.merge(transaction, [self.judge.redirect(parent, page.redirect)])
+                work += self.merge(transaction, [self.policy.redirect(parent, page.redirect)])
             elif parent.orphan:
                 continue
-            elif not self.sitemap_only or transaction.counter("fell-back"):
+            elif not self.sitemap_only or transaction.counter(LINKS_INSTEAD):
                 depth, known = parent.depth + 1, self._stored.get
                 links = [link for link in page.links if known(link, inf) > depth]
-                offers = [self.judge.follow(link, parent, page) for link in links]
+                offers = [self.policy.follow(Link.unpack(link), parent, page) for link in links]
                 if not parent.hops and not page.nofollow:
                     for link, (_, offer) in zip(links, offers, strict=True):
                         if offer.reason != "trap":
@@ -235,15 +249,15 @@ class Ledger:
 
     def latest(self, key: str) -> Page | None:
         """What the URL answered in this round, or else in the last good crawl."""
-        staged = fetch(self.store, "staged", key, PAGE) if self.crawl.baseline else None
+        staged = read_value(self.store, "staged", key, PAGE) if self.crawl.baseline else None
         return staged or self.last_good(key)
 
     def last_good(self, key: str) -> Page | None:
-        return fetch(self.store, "pages", key, PAGE)
+        return read_value(self.store, "pages", key, PAGE)
 
     def _redirect(self, transaction: Transaction, key: str, entry: Entry, url: str) -> None:
         entry.skip("redirect", None, f"It redirects to {url}")
-        entry.target = self.judge.redirect(entry, url)[0]
+        entry.target = self.policy.redirect(entry, url)[0]
         step: Entry | None = entry
         for _ in range(MAX_REDIRECTS):
             if step is None or step.target is None or step.target == key:
@@ -262,15 +276,15 @@ class Ledger:
 
     def _decide(self, transaction: Transaction, key: str, entry: Entry, page: Page) -> None:
         if entry.source == "start":
-            transaction.count("started")
-        if refusal := self.judge.refusal(entry, page):
+            transaction.count(STARTS_ANSWERED)
+        if refusal := self.policy.refusal(entry, page):
             entry.skip(*refusal)
             return
         entry.hash = page.hash
         entry.size = len(page.content.encode()) if page.content else 0
         said: tuple[str | None, ...]
         said = (page.hash, page.title, page.description, page.language, page.canonical)
-        if self.judge.is_internal(entry, page):
+        if self.policy.is_internal(entry, page):
             said += ("internal",)
         entry.stamp = blake2b(encode(said), digest_size=8).hexdigest()
         offer = self._canonical(entry, page)
@@ -288,7 +302,7 @@ class Ledger:
         """The page's canonical URL, if that is another page which the crawl might keep."""
         if not page.canonical or page.canonical == entry.url:
             return None
-        key, offer = self.judge.follow(page.canonical, entry, page)
+        key, offer = self.policy.follow(Link(page.canonical), entry, page)
         return None if offer.reason in _REFUSED_BY_URL else (key, offer)
 
     def _wake_waiters(self, transaction: Transaction, entry: Entry) -> None:
@@ -310,21 +324,21 @@ class Ledger:
         canonical = transaction.entry(entry.canonical) if entry.canonical else None
         if canonical and canonical.state == "kept" and canonical.hash == entry.hash:
             entry.skip("duplicate", None, f"It has the content of its canonical {canonical.url}")
-        elif plan.max_pages is not None and transaction.counter("items") >= plan.max_pages:
+        elif plan.max_pages is not None and transaction.counter(ITEMS) >= plan.max_pages:
             entry.skip("page-limit")
-        elif plan.max_bytes and transaction.counter("bytes") + entry.size > plan.max_bytes:
+        elif plan.max_bytes and transaction.counter(BYTES) + entry.size > plan.max_bytes:
             entry.skip("size-limit")
             if entry.size <= plan.max_bytes:
-                transaction.count("full")
+                transaction.count(BYTES_FULL)
         else:
-            before = fetch(self.store, "known", key, ENTRY) if self.crawl.round > 1 else None
+            before = read_value(self.store, "known", key, ENTRY) if self.crawl.round > 1 else None
             same = before and before.stamp == entry.stamp and not entry.edited
             # An index knows the page by the URL that it was given, however it is spelt today.
             entry.url = before.url if before else entry.url
             entry.change = "unchanged" if same else "changed" if before else "new"
             entry.state = "kept"
-            transaction.count("items")
-            transaction.count("bytes", entry.size)
+            transaction.count(ITEMS)
+            transaction.count(BYTES, entry.size)
             transaction.count(entry.change)
             if not self.crawl.baseline:
                 transaction.hold(key, entry)
@@ -332,9 +346,9 @@ class Ledger:
 
 def cap_reached(store: Store, crawl: Crawl) -> str | None:
     max_pages = crawl.plan.max_pages
-    if max_pages is not None and store.counters.get("items", 0) >= max_pages:
+    if max_pages is not None and store.counters.get(ITEMS, 0) >= max_pages:
         return "page-limit"
-    return "size-limit" if "full" in store.counters else None
+    return "size-limit" if BYTES_FULL in store.counters else None
 
 
 def _may_be_a_notice(entry: Entry, page: Page, before: Page | None) -> bool:

@@ -12,12 +12,13 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from urlrules.frontier.frontier import NOT_FOUND, Ledger
-from urlrules.storage.model import Entry
-from urlrules.storage.transaction import ENTRY, decode, entries, fetch
+from urlrules.frontier.counters import REMOVALS
+from urlrules.frontier.frontier import NOT_FOUND, Frontier
+from urlrules.storage.model import Entry, Link
+from urlrules.storage.transaction import ENTRY, decode, entries, read_value
 
 #: These say nothing of whether the page is still there.
-_NO_EVIDENCE = ("failed", "too-large", "needs-browser", "page-limit", "size-limit")
+_NO_EVIDENCE = ("failed", "ignored", "too-large", "needs-browser", "page-limit", "size-limit")
 _UNREAD = ("failed", "too-large", "needs-browser")
 #: These depend on the way to the URL, and not on the URL alone.
 _BY_LINK = ("depth", "nofollow", "off-site", "trap")
@@ -37,12 +38,12 @@ class Missing(NamedTuple):
 class MissingPages:
     """Iterates over the `Missing` pages of a round whose queue is dry, or that is at a cap."""
 
-    def __init__(self, ledger: Ledger, *, drop_orphans: bool) -> None:
-        self._ledger, self._store, self._judge = ledger, ledger.store, ledger.judge
+    def __init__(self, frontier: Frontier, *, drop_orphans: bool) -> None:
+        self._ledger, self._store, self._policy = frontier, frontier.store, frontier.policy
         self._drop_orphans = drop_orphans
-        plan, baseline = ledger.crawl.plan, ledger.crawl.baseline
+        plan, baseline = frontier.crawl.plan, frontier.crawl.baseline
         old = baseline.plan if baseline else plan
-        removals = not baseline or baseline.removals or "removals" in self._store.counters
+        removals = not baseline or baseline.removals or REMOVALS in self._store.counters
         self._new_options = removals or old.digest != plan.digest
         self._new_area = old.area != plan.area and old.digest != plan.digest
         self._new_guard = old.trap_variants not in (None, plan.trap_variants)
@@ -59,7 +60,7 @@ class MissingPages:
         orphan = _as_orphan(before)
         if now and now.source == "start":
             orphan.source, orphan.redirects = "start", now.redirects
-        is_same_url = self._judge.admit(orphan)[0] == key
+        is_same_url = self._policy.admit(orphan)[0] == key
         if orphan.reason == "off-site" and not self._new_area:
             # A start URL has stopped redirecting to where the page is.
             return Missing(key, before, now, "site") if self._is_complete else None
@@ -82,7 +83,7 @@ class MissingPages:
         if orphan.state != "queued" or not orphan.wanted:
             return True
         page = self._ledger.last_good(key) if self._ledger.crawl.baseline else None
-        return bool(self._new_options and page and self._judge.refusal(orphan, page))
+        return bool(self._new_options and page and self._policy.refusal(orphan, page))
 
     @cached_property
     def _is_complete(self) -> bool:
@@ -114,11 +115,11 @@ class MissingPages:
                 if (page := self._ledger.last_good(key)) is None:
                     continue
                 links = [it for it in page.links if offered.get(it, inf) > parent.depth]
-                offers = [self._judge.follow(link, parent, page) for link in links]
+                offers = [self._policy.follow(Link.unpack(link), parent, page) for link in links]
                 if page.redirect:
-                    offers = [self._judge.redirect(parent, page.redirect)]
-                elif not page.nofollow:
-                    offered |= dict.fromkeys(set(links) - page.trapped, parent.depth)
+                    offers = [self._policy.redirect(parent, page.redirect)]
+                elif not page.nofollow and not page.trapped:
+                    offered |= dict.fromkeys(links, parent.depth)
                 for key, offer in offers:
                     closer = offer.state == "queued" and offer.depth < depths.get(key, inf)
                     if closer and self._is_open(key):
@@ -131,27 +132,29 @@ class MissingPages:
         sitemap_failed = False
         for chunk in entries(self._store):
             for key, entry in chunk:
-                sitemap_failed |= bool(entry.nesting and entry.is_row and entry.reason in _UNREAD)
+                sitemap_failed |= bool(
+                    entry.sitemap_level and entry.is_row and entry.reason in _UNREAD
+                )
                 if entry.visited and entry.change != "gone" and entry.reason != "removed":
                     yield key, entry
         for chunk in entries(self._store, "known"):
             for key, before in chunk:
                 listed = before.source == "sitemap" and (sitemap_failed or self._reads(before))
                 if (listed or before.orphan) and self._is_open(key):
-                    orphan = self._judge.admit(_as_orphan(before))[1]
+                    orphan = self._policy.admit(_as_orphan(before))[1]
                     if orphan.state == "queued":
                         depths[key] = orphan.depth
                         yield key, orphan
 
     def _reads(self, listed: Entry) -> bool:
         """Whether the options still ask for the sitemap that listed a page."""
-        key, offer = self._judge.admit(Entry(listed.referrer or listed.url, nesting=1))
-        sitemap = fetch(self._store, "urls", key, ENTRY)
+        key, offer = self._policy.admit(Entry(listed.referrer or listed.url, sitemap_level=1))
+        sitemap = read_value(self._store, "urls", key, ENTRY)
         return sitemap.visited if sitemap else not self._new_area and offer.state == "queued"
 
     def _is_open(self, key: str) -> bool:
         """Whether this round has neither asked for a URL nor stopped it by a changed trap guard."""
-        now = fetch(self._store, "urls", key, ENTRY)
+        now = read_value(self._store, "urls", key, ENTRY)
         return not now or not (now.visited or (now.reason == "trap" and self._new_guard))
 
 

@@ -6,12 +6,13 @@ from itertools import islice
 from textwrap import shorten
 
 from urlrules.frontier.collapse import Edit, collapsed
-from urlrules.frontier.frontier import NOT_FOUND, Ledger
+from urlrules.frontier.counters import STARTS_ANSWERED
+from urlrules.frontier.frontier import NOT_FOUND, Frontier
 from urlrules.frontier.orphans import MissingPages
 from urlrules.outcome import REASONS
 from urlrules.storage.model import Entry, Page, Review
 from urlrules.storage.store import Store
-from urlrules.storage.transaction import PAGE, entries, fetch
+from urlrules.storage.transaction import PAGE, entries, read_value
 
 _MAY_ALWAYS_GO = 2
 _MAX_CAUSES = 1000
@@ -31,20 +32,25 @@ def allowance(max_gone: str, pages: int) -> float:
     return max(limit, _MAY_ALWAYS_GO)
 
 
-def has_lost_its_start(ledger: Ledger, max_gone: str) -> bool:
+def has_lost_its_start(frontier: Frontier, max_gone: str) -> bool:
     """Whether no start URL answers as it used to, and the user has not accepted every loss."""
-    baseline = ledger.crawl.baseline
-    if not baseline or not baseline.started or "started" in ledger.store.counters or ledger.cap:
+    baseline = frontier.crawl.baseline
+    if (
+        not baseline
+        or not baseline.started
+        or STARTS_ANSWERED in frontier.store.counters
+        or frontier.cap
+    ):
         return False
-    pages = _count_known(ledger.store)
+    pages = _count_known(frontier.store)
     return max_gone != "100%" and (max_gone.endswith("%") or int(max_gone) < pages)
 
 
-def review(ledger: Ledger, missing: MissingPages, max_gone: str) -> Review:
+def review(frontier: Frontier, missing: MissingPages, max_gone: str) -> Review:
     """Decide whether a resync whose queue is dry is held."""
-    store = ledger.store
+    store = frontier.store
     pages = _count_known(store)
-    if has_lost_its_start(ledger, max_gone):
+    if has_lost_its_start(frontier, max_gone):
         return Review(f"{pages:,} of {pages:,} pages are out of reach. {no_start(store)}")
     causes: Counter[str] = Counter()
     for page in missing:
@@ -68,7 +74,7 @@ def edits(store: Store) -> Iterator[Edit]:
     for chunk in entries(store) if "changed" in store.counters else ():
         for key, entry in chunk:
             if entry.change == "changed":
-                old, new = (fetch(store, table, key, PAGE) for table in ("pages", "staged"))
+                old, new = (read_value(store, table, key, PAGE) for table in ("pages", "staged"))
                 if old and new and old.hash != new.hash:
                     yield Edit(key, old, new)
 
@@ -80,7 +86,7 @@ def no_start(store: Store) -> str:
         + (f" ({entry.detail})" if entry.detail else "")
         for chunk in entries(store)
         for _, entry in chunk
-        if entry.source == "start" and not entry.nesting and entry.reason
+        if entry.source == "start" and not entry.sitemap_level and entry.reason
     )
     return "No start URL could be crawled. " + "; ".join(islice(causes, 4))
 

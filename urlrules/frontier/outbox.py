@@ -17,6 +17,8 @@ _CHUNK = 100
 
 
 class Outbox:
+    """Hands each kept page to one run, and to another if that one dies."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.run = uuid4().hex[:12]

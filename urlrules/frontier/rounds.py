@@ -4,9 +4,10 @@ from math import inf
 
 from msgspec.structs import replace
 
+from urlrules.frontier.counters import BYTES_FULL, REMOVALS, STARTS_ANSWERED
 from urlrules.frontier.frontier import NOT_FOUND, cap_reached
 from urlrules.frontier.resuming import doubt_earlier_answers
-from urlrules.storage.model import Baseline, Crawl, Entry, Plan, Review
+from urlrules.storage.model import Baseline, Crawl, Entry, Review, StoredOptions
 from urlrules.storage.store import EPOCH, StateError, Store, Table
 from urlrules.storage.transaction import (
     CRAWL,
@@ -32,7 +33,7 @@ def _save(store: Store, crawl: Crawl, *cleared: Table) -> Crawl:
     return crawl
 
 
-def begin(store: Store, plan: Plan) -> Crawl:
+def begin(store: Store, plan: StoredOptions) -> Crawl:
     """Prepare the state for a run with this plan. On Redis the result may be finished already."""
 
     def adopt(transaction: Transaction) -> Crawl:
@@ -50,7 +51,7 @@ def begin(store: Store, plan: Plan) -> Crawl:
         return crawl
 
     crawl = transact(store, adopt)
-    extended = _caps_raised(crawl.plan, plan) and _has_set_aside(store) and not _is_held(crawl)
+    extended = _caps_raised(crawl.plan, plan) and _has_set_aside(store) and not crawl.is_held
     if store.shared:
         same = crawl.plan.digest == plan.digest
         if crawl.plan.matches(plan) or (same and not extended and crawl.finished):
@@ -62,7 +63,7 @@ def begin(store: Store, plan: Plan) -> Crawl:
                 "every worker the same options. To change them, let the crawl finish and run "
                 "'urlrules resync', or use another #name."
             )
-    elif _is_held(crawl) or (crawl.finished and not extended):
+    elif crawl.is_held or (crawl.finished and not extended):
         return _save(store, _under(plan, resync(store)))
     # New rules or a lower cap walk the site from its start, reading this round's pages from the
     # store.
@@ -110,9 +111,9 @@ def resync(store: Store) -> Crawl:
     crawl = stored_crawl(store)
     if crawl.open:
         return crawl
-    if not crawl.finished and not _is_held(crawl):
+    if not crawl.finished and not crawl.is_held:
         raise StateError(f"the crawl in state {store.name} is not finished. Run it to its end.")
-    baseline = crawl.baseline if _is_held(crawl) else _adopt(store, crawl)
+    baseline = crawl.baseline if crawl.is_held else _adopt(store, crawl)
     opened = Crawl(crawl.plan, crawl.round + 1, open=True, stale=crawl.stale, baseline=baseline)
     return _save(store, opened, "urls", "staged", "scope", "sent", "runs")
 
@@ -130,7 +131,7 @@ def _adopt(store: Store, crawl: Crawl) -> Baseline | None:
             pages = transaction.batch.writes["pages"] = {}
             staged, known = store.read("staged", names), store.read("known", names)
             for (key, entry), page, was_kept in zip(chunk, staged, known, strict=True):
-                if entry.change == "gone" or (entry.nesting and entry.status in NOT_FOUND):
+                if entry.change == "gone" or (entry.sitemap_level and entry.status in NOT_FOUND):
                     transaction.write("known", key, None)
                     pages[key] = None
                     continue
@@ -143,23 +144,19 @@ def _adopt(store: Store, crawl: Crawl) -> Baseline | None:
         transact(store, work)
     if not next(store.scan("known"), None):
         return None
-    baseline = Baseline(crawl.round, crawl.plan, started="started" in store.counters)
+    baseline = Baseline(crawl.round, crawl.plan, started=STARTS_ANSWERED in store.counters)
     if crawl.baseline and cap_reached(store, crawl):
         # What the options put out of reach shows only in a round that runs to its end.
         baseline.plan, baseline.removals = crawl.baseline.plan, crawl.baseline.removals
     return baseline
 
 
-def _under(plan: Plan, crawl: Crawl) -> Crawl:
+def _under(plan: StoredOptions, crawl: Crawl) -> Crawl:
     """The round, begun or taken up with these options."""
     baseline = crawl.baseline
     if baseline and crawl.stale:
         baseline = replace(baseline, removals=True)
     return Crawl(plan, crawl.round, baseline=baseline)
-
-
-def _is_held(crawl: Crawl) -> bool:
-    return bool(crawl.review and crawl.review.held)
 
 
 def remove(store: Store, urls: dict[str, str], *, undo: bool) -> list[str]:
@@ -173,7 +170,7 @@ def remove(store: Store, urls: dict[str, str], *, undo: bool) -> list[str]:
         removed = transaction.read("removed", list(urls))
         for key, url in urls.items():
             transaction.write("removed", key, None if undo else url)
-        transaction.count("removals")
+        transaction.count(REMOVALS)
         transaction.write("notes", "crawl", replace(_read(transaction) or crawl, stale=True))
         return [url for url, was in zip(urls.values(), removed, strict=True) if bool(was) != undo]
 
@@ -185,7 +182,7 @@ def _read(transaction: Transaction) -> Crawl | None:
     return decode(CRAWL, value) if value else None
 
 
-def _caps_raised(before: Plan, after: Plan) -> bool:
+def _caps_raised(before: StoredOptions, after: StoredOptions) -> bool:
     pairs = (before.max_pages, after.max_pages), (before.max_bytes, after.max_bytes)
     return any((new or inf) > (old or inf) for old, new in pairs)
 
@@ -205,4 +202,7 @@ def _take_up(store: Store, extended: bool) -> None:
 
     revise(store, lambda entry: entry.outage or (extended and entry.reason in _SET_ASIDE), requeue)
     if extended:
-        transact(store, lambda transaction: transaction.count("full", -transaction.counter("full")))
+        transact(
+            store,
+            lambda transaction: transaction.count(BYTES_FULL, -transaction.counter(BYTES_FULL)),
+        )

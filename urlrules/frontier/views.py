@@ -18,7 +18,7 @@ def rows(store: Store, cap: str | None = None) -> Iterator[Row]:
         for key, entry in chunk:
             if not entry.is_row or entry.change == "gone":
                 continue
-            if entry.nesting and store.read("urls", [key.removeprefix(SITEMAP_KEY)])[0]:
+            if entry.sitemap_level and store.read("urls", [key.removeprefix(SITEMAP_KEY)])[0]:
                 continue
             if key in removed:
                 entry.skip("removed")

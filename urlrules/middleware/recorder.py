@@ -5,24 +5,19 @@ import time
 from itemadapter import ItemAdapter
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
-from urlrules.filtering.url_filter import Decision, Gate, Kind
-from urlrules.middleware.request_filter import (
-    ALLOW,
-    START,
-    Checkpoint,
-    is_allowed,
-    is_robots,
-    kind_of,
-)
-from urlrules.middleware.url_log import Journal
-from urlrules.options.host_spider import GuestOptions
+from urlrules import compat
+from urlrules.fetch.request_kinds import START, is_allowed, is_robots, request_kind
+from urlrules.fetch.requests import ALLOW
+from urlrules.filtering.url_filter import FilteredUrl, Kind, UrlFilter
+from urlrules.middleware.request_filter import filter_request
+from urlrules.middleware.url_log import UrlLog
+from urlrules.options.host_spider import HostSpiderOptions
 from urlrules.options.sources import rule_lists
-from urlrules.outcome import Ruling
+from urlrules.outcome import Refusal
 from urlrules.output.feeds import Feeds
-from urlrules.output.reporter import Teller
+from urlrules.output.reporter import Reporter
 from urlrules.parse.media_types import media_type_of
 from urlrules.report.explain import Facts
 from urlrules.rules import Rules, normalize
@@ -30,34 +25,37 @@ from urlrules.rules import Rules, normalize
 _Link = tuple[str, Kind, str]
 
 _MEMO_SIZE = 100_000
-#: How many of a request's redirects are in the journal.
+#: How many of a request's redirects are in the URL log.
 _NOTED = "urlrules_redirects"
 _PAGES = ("page", "start")
-_UNFETCHED = Ruling(
+_UNLISTED = ("sitemap", "resource")
+_UNFETCHED = Refusal(
     "page-limit", None, "It passed the rules, but the crawl ended or another component dropped it."
 )
 
 
-class Guest(Checkpoint):
-    def __init__(self, crawler: Crawler, spider: Spider, given: GuestOptions) -> None:
+class Recorder:
+    """Decides on one crawl's requests and items, and explains the crawl at its end."""
+
+    def __init__(self, crawler: Crawler, spider: Spider, given: HostSpiderOptions) -> None:
         options, self._has_rules = given
-        super().__init__(Gate(options))
+        self.url_filter = UrlFilter(options)
         self._crawler, self._spider, self._options = crawler, spider, options
         # An item may name a URL that is never fetched, so these are asked apart from the rest.
         self._index = Rules(
             include=[
                 rule.text
-                for rule in self.gate.rules.rules
+                for rule in self.url_filter.rules.rules
                 if (rule.list, rule.group) == ("include", "ext")
             ],
             **rule_lists(options, ("index_include", "index_exclude")),
             schemes=options.schemes,
             ignore_case=options.ignore_case,
         )
-        self._teller = Teller(crawler, spider, options)
-        if self._teller.paths:
-            Feeds(crawler, self._teller.paths)  # Refuses a feed that one of these would replace.
-        self._journal = Journal(self._teller.log_skip)
+        self._reporter = Reporter(crawler, spider, options)
+        if self._reporter.paths:
+            Feeds(crawler, self._reporter.paths)  # Refuses a feed that one of these would replace.
+        self._url_log = UrlLog(self._reporter.log_skip)
         self._began = time.monotonic()
         #: Most links of a page are on the pages before it too.
         self._fetchable: dict[_Link, bool] = {}
@@ -65,8 +63,15 @@ class Guest(Checkpoint):
         crawler.signals.connect(self.requested, signals.request_scheduled)
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    def decide(self, request: Request, media_type: str | None = None) -> Decision | None:
-        return super().decide(request, media_type) if self._has_rules else None
+    def decide(self, request: Request, media_type: str | None = None) -> FilteredUrl | None:
+        return filter_request(self.url_filter, request, media_type) if self._has_rules else None
+
+    def type_refusal(self, request: Request, headers: Headers) -> Refusal | None:
+        """Why a ``type:`` rule refuses a response."""
+        if not self.url_filter.rules.reads_media_type:
+            return None
+        filtered = self.decide(request, media_type_of(headers.get(b"Content-Type")))
+        return filtered.refusal if filtered and not filtered.fetch else None
 
     def admits(self, request: Request, response: Response | None) -> bool:
         """Decide on a request that the spider made, before it is queued."""
@@ -74,19 +79,19 @@ class Guest(Checkpoint):
         if ALLOW not in request.meta and (known := self._fetchable.get(link)) is not None:
             return known
         _, kind, text = link
-        decision = self.decide(request)
-        fetch = decision is None or decision.fetch
+        filtered = self.decide(request)
+        fetch = filtered is None or filtered.fetch
         if len(self._fetchable) > _MEMO_SIZE:
             self._fetchable.clear()
         if ALLOW not in request.meta:
             self._fetchable[link] = fetch
         referrer = response.url if response else None
-        if decision and not fetch:
-            self._journal.link(request.url, decision.ruling, referrer, text)
+        if filtered and not fetch:
+            self._url_log.link(request.url, filtered.refusal, referrer, text)
         elif dropped := self._dropped_by_scrapy(request, response):
-            self._journal.link(request.url, dropped, referrer, text)
+            self._url_log.link(request.url, dropped, referrer, text)
         elif kind in _PAGES:
-            self._journal.link(request.url, _UNFETCHED, referrer, text, admitted=True)
+            self._url_log.link(request.url, _UNFETCHED, referrer, text, admitted=True)
         return fetch
 
     def has_admitted(self, request: Request) -> bool:
@@ -100,15 +105,15 @@ class Guest(Checkpoint):
         named = ItemAdapter(item).get("url")
         form = normalize(named) if isinstance(named, str) else None
         if form and not (response and form == normalize(response.url)):
-            if ruling := self._unindexed(form, "", None):
-                self._journal.link(form, ruling, response.url if response else None, "")
+            if refusal := self._unindexed(form, "", None):
+                self._url_log.link(form, refusal, response.url if response else None, "")
         elif response and response.request:
-            ruling = self._unindexed_page(response.request, response)
+            refusal = self._unindexed_page(response.request, response)
         else:
             return True
-        if ruling:
+        if refusal:
             self._crawler.stats.inc_value("urlrules/items_dropped")
-        return ruling is None
+        return refusal is None
 
     def requested(self, request: Request) -> None:
         """Hear of a request on its way to the queue or to the network."""
@@ -116,63 +121,61 @@ class Guest(Checkpoint):
         if START in meta:
             meta[START] = request.url
         came_from = meta.get("redirect_urls", ())
-        if len(came_from) <= meta.get(_NOTED, 0) or (kind := kind_of(request)) == "sitemap":
+        if len(came_from) <= meta.get(_NOTED, 0) or (kind := request_kind(request)) in _UNLISTED:
             return
         meta[_NOTED] = len(came_from)
         detail = f"It redirects to {request.url}"
-        self._journal.outcome(came_from[-1], Ruling("redirect", None, detail))
+        self._url_log.outcome(came_from[-1], Refusal("redirect", None, detail))
         if dropped := self._dropped_by_scrapy(request, None):
-            self._journal.link(request.url, dropped, came_from[-1], "")
+            self._url_log.link(request.url, dropped, came_from[-1], "")
         elif kind in _PAGES:
-            self._journal.link(request.url, _UNFETCHED, came_from[-1], "", admitted=True)
+            self._url_log.link(request.url, _UNFETCHED, came_from[-1], "", admitted=True)
 
-    def refused(self, request: Request, ruling: Ruling) -> None:
-        self._journal.outcome(request.url, ruling)
+    def refused(self, request: Request, refusal: Refusal) -> None:
+        self._url_log.outcome(request.url, refusal)
 
     def answered(self, request: Request, response: Response) -> None:
         if response.status >= 400:
-            self.failed(request, Ruling("failed", None, f"HTTP {response.status}"))
-        elif kind_of(request) in _PAGES:
-            self._journal.outcome(request.url, self._unindexed_page(request, response))
+            self.failed(request, Refusal("failed", None, f"HTTP {response.status}"))
+        elif request_kind(request) in _PAGES:
+            self._url_log.outcome(request.url, self._unindexed_page(request, response))
 
-    def failed(self, request: Request, ruling: Ruling) -> None:
-        if not is_robots(request) or kind_of(request) in _PAGES:
-            self._journal.outcome(request.url, ruling)
+    def failed(self, request: Request, refusal: Refusal) -> None:
+        if not is_robots(request) or request_kind(request) in _PAGES:
+            self._url_log.outcome(request.url, refusal)
 
     def _link(self, request: Request) -> _Link:
-        text = request.meta.get("link_text") if self.gate.rules.reads_link_text else ""
-        return request.url.partition("#")[0], kind_of(request), text or ""
+        text = request.meta.get("link_text") if self.url_filter.rules.reads_link_text else ""
+        return request.url.partition("#")[0], request_kind(request), text or ""
 
-    def _unindexed_page(self, request: Request, response: Response) -> Ruling | None:
+    def _unindexed_page(self, request: Request, response: Response) -> Refusal | None:
         if not self._index.rules or is_allowed(request):
             return None
         media_type = media_type_of(response.headers.get("Content-Type"))
         return self._unindexed(response.url, request.meta.get("link_text") or "", media_type)
 
-    def _unindexed(self, url: str, text: str, media_type: str | None) -> Ruling | None:
+    def _unindexed(self, url: str, text: str, media_type: str | None) -> Refusal | None:
         verdict = self._index.check(url, text, media_type=media_type)
-        return Ruling(verdict.reason, verdict.rule) if verdict.reason == "not-indexed" else None
+        return Refusal(verdict.reason, verdict.rule) if verdict.reason == "not-indexed" else None
 
-    def _dropped_by_scrapy(self, request: Request, response: Response | None) -> Ruling | None:
+    def _dropped_by_scrapy(self, request: Request, response: Response | None) -> Refusal | None:
         """Scrapy's own filters leave no record, so it is made here. The dropping stays theirs."""
         settings = self._crawler.settings
-        offsite = self._crawler.get_downloader_middleware(OffsiteMiddleware)
-        exempt = request.dont_filter or request.meta.get("allow_offsite")
-        if offsite and not exempt and not offsite.should_follow(request, self._spider):
-            return Ruling("off-site", "allowed_domains")
+        if compat.is_off_site(self._crawler, self._spider, request):
+            return Refusal("off-site", "allowed_domains")
         if response and len(request.url) > settings.getint("URLLENGTH_LIMIT") > 0:
-            return Ruling("trap", "URLLENGTH_LIMIT", "It is longer than URLLENGTH_LIMIT.")
+            return Refusal("trap", "URLLENGTH_LIMIT", "It is longer than URLLENGTH_LIMIT.")
         if response and response.meta.get("depth", 0) >= settings.getint("DEPTH_LIMIT") > 0:
-            return Ruling("depth", "DEPTH_LIMIT")
+            return Refusal("depth", "DEPTH_LIMIT")
         return None
 
     def _close(self) -> None:
         stats = self._crawler.stats
         facts = Facts(time.monotonic() - self._began, ignore_case=self._options.ignore_case)
-        summary = self._teller.tell(self._journal.rows, self.gate.rules, facts)
-        self._journal.close()
+        summary = self._reporter.tell(self._url_log.rows, self.url_filter.rules, facts)
+        self._url_log.close()
         stats.set_value("urlrules/kept", summary.kept)
         for reason, count in summary.by_reason.items():
             stats.set_value(f"urlrules/skipped/{reason}", count)
-        if self._teller.failed:
-            stats.set_value("finish_reason_error", True)
+        if self._reporter.failed:
+            compat.mark_failed(self._crawler)

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 
 from urlrules.frontier.views import rows
-from urlrules.options.sources import without_user_info
-from urlrules.outcome import Row, Ruling
+from urlrules.outcome import Refusal, Row
 from urlrules.rules import normalize
 from urlrules.storage.model import Entry
-from urlrules.storage.store import open_store
+from urlrules.storage.opening import open_store
 from urlrules.storage.transaction import Transaction, transact
 from urlrules.urls.identity import identity
+from urlrules.urls.parts import without_user_info
 
 _CHUNK = 500
 
 
-class Journal:
+class UrlLog:
     """What happened to a URL outranks a link that admitted it, and that one that refused it."""
 
     def __init__(self, on_skip: Callable[[Entry], None] | None) -> None:
@@ -25,7 +25,7 @@ class Journal:
     def link(
         self,
         url: str,
-        ruling: Ruling | None,
+        refusal: Refusal | None,
         referrer: str | None,
         text: str,
         *,
@@ -33,10 +33,10 @@ class Journal:
     ) -> None:
         referrer = referrer and without_user_info(referrer)
         # LinkExtractor's text is a subclass of str, which holds its whole page and cannot be saved.
-        self._note(Entry(url, referrer=referrer, link_text=str(text), wanted=admitted), ruling)
+        self._note(Entry(url, referrer=referrer, link_text=str(text), wanted=admitted), refusal)
 
-    def outcome(self, url: str, ruling: Ruling | None) -> None:
-        self._note(Entry(url, visited=True), ruling)
+    def outcome(self, url: str, refusal: Refusal | None) -> None:
+        self._note(Entry(url, visited=True), refusal)
 
     def rows(self) -> Iterator[Row]:
         self._flush()
@@ -45,11 +45,11 @@ class Journal:
     def close(self) -> None:
         self._store.close()
 
-    def _note(self, entry: Entry, ruling: Ruling | None) -> None:
+    def _note(self, entry: Entry, refusal: Refusal | None) -> None:
         entry.url, entry.state = without_user_info(entry.url).partition("#")[0], "kept"
-        if ruling:
+        if refusal:
             entry.skip(
-                ruling.reason, ruling.rule, ruling.detail and without_user_info(ruling.detail)
+                refusal.reason, refusal.rule, refusal.detail and without_user_info(refusal.detail)
             )
             if self._on_skip and (entry.visited or not entry.wanted):
                 self._on_skip(entry)

@@ -16,13 +16,13 @@ _RULES = [name for name, option in OPTIONS.items() if option.role == "rules"]
 _NAMES = _RULES + [name for name, option in OPTIONS.items() if option.role == "explain"]
 
 
-class GuestOptions(NamedTuple):
+class HostSpiderOptions(NamedTuple):
     options: Options
     #: False when the user asks only to be told about the crawl.
     has_rules: bool
 
 
-def guest_options(settings: Mapping[Any, Any], spider: Any) -> GuestOptions | None:
+def host_spider_options(settings: Mapping[Any, Any], spider: Any) -> HostSpiderOptions | None:
     """The options that any spider takes, or None if none is given."""
     typed, own = from_command_line(), _own_attributes(type(spider))
     for name in typed.keys() - OPTIONS.keys() - own:
@@ -45,7 +45,7 @@ def guest_options(settings: Mapping[Any, Any], spider: Any) -> GuestOptions | No
     configured = {name: it for name, it in from_settings(settings).items() if name in _NAMES}
     options = load(configured, arguments)
     given = {name for source in (configured, arguments) for name in source if any(source[name])}
-    return GuestOptions(options, not given.isdisjoint(_RULES)) if given else None
+    return HostSpiderOptions(options, not given.isdisjoint(_RULES)) if given else None
 
 
 def _own_attributes(spider_class: type) -> set[str]:

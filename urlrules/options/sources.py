@@ -1,7 +1,6 @@
 """From settings, arguments and the files that they name to one set of options."""
 
 import argparse
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -10,6 +9,7 @@ from typing import Any
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS, RULE_LISTS, Options
 from urlrules.rules import Rules, read_rules_file
+from urlrules.urls.parts import without_user_info
 
 SETTING_PREFIX = "URLRULES_"
 #: Each option's values from one source, one for every time that it was given.
@@ -17,11 +17,6 @@ Source = Mapping[str, list[Any]]
 
 _ADD_UP = ("exclude", "index_exclude")
 _FILES = {"rules_file": None, "include_file": "include", "exclude_file": "exclude"}
-_USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
-
-
-def without_user_info(text: str) -> str:
-    return _USER_INFO.sub("", text, count=1) if "@" in text else text
 
 
 def load(*sources: Source) -> Options:

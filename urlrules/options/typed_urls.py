@@ -7,9 +7,9 @@ from urllib.parse import unquote
 import can_ada
 
 from urlrules.errors import InputError
-from urlrules.options.sources import without_user_info
 from urlrules.rules import read_lines
 from urlrules.rules.columns import ColumnWatch, columns_error, read_cell
+from urlrules.urls.parts import without_user_info
 
 _HEADINGS = ("url", "urls", "address", "link", "links", "page", "pages")
 # The parser allows much in a host that no name server does.

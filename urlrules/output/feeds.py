@@ -12,6 +12,7 @@ from scrapy.extensions import feedexport
 from scrapy.utils.misc import load_object
 from w3lib.url import file_uri_to_path
 
+from urlrules import compat
 from urlrules.errors import InputError
 from urlrules.options.paths import check_writable
 from urlrules.output.exporters import EXPORTERS
@@ -96,4 +97,5 @@ class Feeds:
             settings.set(name, value, settings.maxpriority())
 
     def _slot_closed(self, slot: Any) -> None:
-        self._written[slot.uri_template] += slot.itemcount
+        feed, count = compat.feed_slot_count(slot)
+        self._written[feed] += count

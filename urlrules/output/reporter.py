@@ -33,7 +33,7 @@ def _log_skip(entry: Entry) -> None:
     logger.debug("Skipped %s: %s%s", entry.url, entry.reason, f" ({entry.rule})" * bool(entry.rule))
 
 
-class Teller:
+class Reporter:
     """Raises InputError at once for a file that it could not write at the end."""
 
     def __init__(self, crawler: Crawler, spider: Spider, options: Options) -> None:

@@ -10,21 +10,6 @@ _MEMO_SIZE = 50_000
 _SHOWN = 300
 
 
-def is_web_url(url: str) -> bool:
-    """Whether a resolved link is a valid http or https URL."""
-    return url.startswith(("http://", "https://")) and can_ada.can_parse(url)
-
-
-def origin_of(url: str) -> str:
-    return url[: url.index("/", 8)]
-
-
-def split_link(link: str) -> tuple[str, str]:
-    """What comes before a stored link's query, and the query. Its link text is left out."""
-    place, _, query = link.partition("\t")[0].partition("?")
-    return place, query
-
-
 def absolute(base: can_ada.URL, href: str) -> str:
     """Resolve a link, without its fragment or user info. A malformed one comes back as text."""
     try:

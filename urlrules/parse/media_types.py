@@ -1,5 +1,6 @@
 """The files that are not pages, and that ``site`` skips unless told otherwise."""
 
+from urlrules.rules import Rules
 from urlrules.rules.extensions import bare_media_type
 
 _KINDS = {
@@ -26,3 +27,13 @@ def media_type_of(header: bytes | None) -> str:
     """Empty where the header names no type, so that the body decides, as in a browser."""
     media_type = bare_media_type((header or b"").decode("latin-1").partition(",")[0])
     return "" if media_type in _NO_TYPE or "/" not in media_type else media_type
+
+
+def is_wanted(rules: Rules, url: str, media_type: str) -> bool:
+    """Whether a body of this type is worth downloading: a page, or a file asked for."""
+    if not media_type or media_type in HTML_TYPES or media_type in TEXT_TYPES:
+        return True
+    # A file of a kind that is skipped by default got this far because the user lifted that.
+    extension = extension_of(url)
+    named = extension in rules.named_extensions or extension in FILE_EXTENSIONS
+    return named or rules.asks_for_type(media_type)

@@ -10,7 +10,7 @@ from urlrules.extract.content import Extractor
 from urlrules.options.definition import Options
 from urlrules.parse.directives import refresh_target, robots_directives
 from urlrules.parse.html import Document
-from urlrules.parse.links import LinkResolver, is_web_url, resolve
+from urlrules.parse.links import LinkResolver, resolve
 from urlrules.parse.media_types import (
     FILE_EXTENSIONS,
     HTML_TYPES,
@@ -20,6 +20,7 @@ from urlrules.parse.media_types import (
 )
 from urlrules.rules import Rules
 from urlrules.storage.model import Page
+from urlrules.urls.parts import is_web_url
 
 
 def digest(content: bytes) -> str:
@@ -38,20 +39,11 @@ class Reader:
         self._options = options
         self._rules = rules
         self._obeys = obeys
-        self._link_text = link_text
+        self.link_text = link_text
         self._resolver = LinkResolver()
         form = "text" if options.content == "none" else options.content
         self._extractor = Extractor(form, options.selector, options.drop_selector)
         self._extracts = options.content != "none" or options.min_text > 0
-
-    def wants(self, url: str, media_type: str) -> bool:
-        """Whether a body of this type is worth downloading: a page, or a file asked for."""
-        if not media_type or media_type in HTML_TYPES or media_type in TEXT_TYPES:
-            return True
-        # A file of a kind that is skipped by default got this far because the user lifted that.
-        extension = extension_of(url)
-        named = extension in self._rules.named_extensions or extension in FILE_EXTENSIONS
-        return named or self._rules.asks_for_type(media_type)
 
     def confirmed(self, stored: Page, response: Response) -> Page | None:
         """The stored page after a 304, unless that is for a version with another date."""
@@ -99,12 +91,12 @@ class Reader:
         base = resolve(url, document.base) if document.base else url
         if not is_web_url(base):
             base = url
-        anchors = document.anchors() if self._link_text else []
-        hrefs = [href for href, _ in anchors] if self._link_text else document.hrefs()
+        anchors = document.anchors() if self.link_text else []
+        hrefs = [href for href, _ in anchors] if self.link_text else document.hrefs()
         if len(hrefs) > self._options.max_links:
             raise TooLarge(f"It has {len(hrefs):,} links, over max_links.")
         urls = self._resolver.resolve(base, hrefs, encoding)
-        if self._link_text:
+        if self.link_text:
             links = dict.fromkeys(
                 f"{urls[href.partition('#')[0]]}\t{text}" for href, text in anchors
             )

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from urlrules.rules.lists import entry_error, split_list
-from urlrules.urls.normal import hostname, normalize
+from urlrules.urls.normal import normalize
+from urlrules.urls.parts import hostname
 
 _BEFORE_HOST = re.compile(r"(?:[^/]*//)?(?:\*?\.)?")
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[.*\]")

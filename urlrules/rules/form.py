@@ -16,7 +16,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from urlrules.urls.normal import hostname, readable, with_unicode_host
+from urlrules.urls.normal import readable, with_unicode_host
+from urlrules.urls.parts import hostname
 
 HOST_START = r"\x01"
 ROOT = r"\x02"

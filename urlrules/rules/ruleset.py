@@ -18,7 +18,8 @@ from urlrules.rules.matcher import TIMED_OUT, Matcher
 from urlrules.rules.rule import Rule, read_rule
 from urlrules.rules.sites import WEB_SCHEMES
 from urlrules.rules.verdict import Judge, Verdict
-from urlrules.urls.normal import hostname, normalize
+from urlrules.urls.normal import normalize
+from urlrules.urls.parts import hostname
 
 MAX_RULES = 250_000
 MAX_CHARACTERS = 20_000_000

@@ -1,37 +1,47 @@
 """Scrapy's scheduler for ``site``. The queue itself is the store's."""
 
+from collections import deque
 from typing import Any, Self
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from urlrules.site.runner import Runner
+from urlrules.outcome import Refusal
+from urlrules.site.dispatcher import Dispatcher
+from urlrules.site.task import TASK
 
 
 class SiteScheduler(BaseScheduler):
-    """Requests that middlewares and extensions schedule go first, and are not filtered."""
+    """Takes the dispatcher's requests. Those that other components schedule go first."""
 
     supports_skip_dupefilter_once = True
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, crawler: Crawler, dispatcher: Dispatcher) -> None:
+        self._crawler, self._dispatcher = crawler, dispatcher
+        #: Requests that wait for room in Scrapy's downloader.
+        self._ready: deque[Request] = deque()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         spider: Any = crawler.spider
-        return cls(spider.runner)
+        scheduler: Self = spider.scheduler
+        return scheduler
 
     def has_pending_requests(self) -> bool:
-        return bool(self._runner.ready)
+        return bool(self._ready)
 
     def enqueue_request(self, request: Request) -> bool:
-        self._runner.ready.append(request)
+        self._ready.append(request)
         return True
 
     def next_request(self) -> Request | None:
-        runner = self._runner
-        return runner.ready.popleft() if runner.ready else runner.dispatcher.next_request()
+        self.fill()
+        return self._ready.popleft() if self._ready else None
 
-    def close(self, reason: str) -> None:
-        self._runner.close()
+    def fill(self) -> None:
+        """Have a request ready. It goes by way of the engine, where extensions may refuse it."""
+        while not self._ready and (request := self._dispatcher.next_request()):
+            self._crawler.engine.crawl(request)
+            if request not in self._ready:
+                self._dispatcher.drop(request.meta[TASK], Refusal("ignored"))

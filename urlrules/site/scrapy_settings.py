@@ -1,18 +1,28 @@
 """The Scrapy settings of a ``site`` crawl. They touch no other spider of the project."""
 
+import logging
 from typing import Any
 
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware, RedirectMiddleware
+from scrapy.downloadermiddlewares.retry import RetryMiddleware
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
 
 from urlrules import __version__
 from urlrules.fetch.compression import CompressionMiddleware, DataLossMiddleware
 from urlrules.fetch.cookies import LazyCookiesMiddleware
-from urlrules.middleware.pair import add_middlewares
+from urlrules.fetch.middleware import FetchPolicyMiddleware
+from urlrules.fetch.other_requests import OtherRedirects, OtherRefreshes, OtherRetries
+from urlrules.fetch.throttle import Paces
+from urlrules.middleware.pair import UrlRulesDownloaderMiddleware, UrlRulesSpiderMiddleware
 from urlrules.options.definition import Options
 from urlrules.storage.store import Pace
+
+logger = logging.getLogger(__name__)
 
 #: These replace Scrapy's defaults, and give way to anything that the project or the user sets.
 _DEFAULTS = {
@@ -30,49 +40,56 @@ _DEFAULTS = {
     "LOG_FORMATTER": "urlrules.output.progress.LeanLogFormatter",
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
-#: ``site`` does the work of these itself, and records what they would drop without a word.
-_REPLACED = (
-    "offsite.OffsiteMiddleware",
-    "robotstxt.RobotsTxtMiddleware",
-    "retry.RetryMiddleware",
-    "redirect.RedirectMiddleware",
-    "redirect.MetaRefreshMiddleware",
-    "uriuserinfo.UriUserInfoMiddleware",
-)
+#: Each of Scrapy's downloader middlewares, what takes its place, and where it stands by default.
+_REPLACED: list[tuple[type, type, int]] = [
+    (RetryMiddleware, OtherRetries, 550),
+    (MetaRefreshMiddleware, OtherRefreshes, 580),
+    (RedirectMiddleware, OtherRedirects, 600),
+    (HttpCompressionMiddleware, CompressionMiddleware, 590),
+    (CookiesMiddleware, LazyCookiesMiddleware, 700),
+]
+#: The fetch policy does the work of these, and records what they would drop without a word.
+_TURNED_OFF = (OffsiteMiddleware, RobotsTxtMiddleware, UrlRulesDownloaderMiddleware)
+#: Settings that have no effect on ``site``'s pages, and what holds instead.
+_WITHOUT_EFFECT = {
+    "HTTPERROR_ALLOW_ALL": "a response with an error status is a 'failed' row",
+    "HTTPERROR_ALLOWED_CODES": "a response with an error status is a 'failed' row",
+    "ROBOTSTXT_PARSER": "robots.txt is read by RFC 9309",
+    "REDIRECT_MAX_TIMES": "up to 20 redirects are followed",
+    "METAREFRESH_MAXDELAY": "a refresh within 100 s is a redirect",
+    "METAREFRESH_IGNORE_TAGS": "a refresh is read as a browser reads it",
+    "DEPTH_PRIORITY": "the shallowest pages are fetched first",
+    "DUPEFILTER_CLASS": "each URL is fetched once",
+    "SCHEDULER": "it has a scheduler of its own",
+}
+_MIDDLEWARES = "DOWNLOADER_MIDDLEWARES"
 _ALWAYS = SETTINGS_PRIORITIES["cmdline"]
 
 
 def configure(settings: BaseSettings) -> None:
+    for name, instead in _WITHOUT_EFFECT.items():
+        if settings.getpriority(name) and settings[name]:
+            logger.warning(f"{name} has no effect on the site spider: {instead}.")
     settings.setdict(_DEFAULTS, "addon")
     settings.set("SCHEDULER", "urlrules.site.scheduler.SiteScheduler", _ALWAYS)
     settings.set(
         "TWISTED_REACTOR", "twisted.internet.asyncioreactor.AsyncioSelectorReactor", "spider"
     )
-    for path in settings.getdict("DOWNLOADER_MIDDLEWARES_BASE"):
-        if path.endswith(_REPLACED):
-            settings.set_in_component_priority_dict(
-                "DOWNLOADER_MIDDLEWARES", load_object(path), None
-            )
-    if CookiesMiddleware not in map(load_object, settings.getdict("DOWNLOADER_MIDDLEWARES")):
-        for middleware, place in (CookiesMiddleware, None), (LazyCookiesMiddleware, 700):
-            settings.set_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", middleware, place)
-    _replace_compression(settings)
+    # Wherever the project has put one of Scrapy's, or turned it off, the same goes for ours.
+    places = {load_object(it): place for it, place in settings.getdict(_MIDDLEWARES).items()}
+    for theirs, ours, default in _REPLACED:
+        settings.set_in_component_priority_dict(_MIDDLEWARES, theirs, None)
+        settings.set_in_component_priority_dict(_MIDDLEWARES, ours, places.get(theirs, default))
+    for middleware in _TURNED_OFF:
+        settings.set_in_component_priority_dict(_MIDDLEWARES, middleware, None)
+    settings.set_in_component_priority_dict(_MIDDLEWARES, FetchPolicyMiddleware, 40)
+    settings.setdefault_in_component_priority_dict(_MIDDLEWARES, DataLossMiddleware, 950)
     # Scrapy's spider middlewares act on requests that callbacks yield, and ``site`` yields none.
     for path in settings.getdict("SPIDER_MIDDLEWARES_BASE"):
         settings.setdefault_in_component_priority_dict(
             "SPIDER_MIDDLEWARES", load_object(path), None
         )
-    add_middlewares(settings)
-
-
-def _replace_compression(settings: BaseSettings) -> None:
-    """Take the place of Scrapy's middleware, wherever the project has put that or turned it off."""
-    listed = settings.getdict("DOWNLOADER_MIDDLEWARES").items()
-    place = next((at for it, at in listed if load_object(it) is HttpCompressionMiddleware), 590)
-    name = "DOWNLOADER_MIDDLEWARES"
-    settings.set_in_component_priority_dict(name, HttpCompressionMiddleware, None)
-    settings.setdefault_in_component_priority_dict(name, CompressionMiddleware, place)
-    settings.setdefault_in_component_priority_dict(name, DataLossMiddleware, 950)
+    settings.set_in_component_priority_dict("SPIDER_MIDDLEWARES", UrlRulesSpiderMiddleware, None)
 
 
 def inherited(settings: BaseSettings) -> dict[str, list[Any]]:
@@ -83,11 +100,13 @@ def inherited(settings: BaseSettings) -> dict[str, list[Any]]:
         "depth": settings.getint("DEPTH_LIMIT") or None,
         "state": settings["JOBDIR"] or None,
     }
+    if settings.getpriority("URLLENGTH_LIMIT"):
+        found["trap_url_length"] = settings["URLLENGTH_LIMIT"]
     settings.set("JOBDIR", None, _ALWAYS)
     return {name: [value] for name, value in found.items()}
 
 
-def take_over_pace(settings: BaseSettings, options: Options) -> Pace:
+def take_over_pace(settings: BaseSettings, options: Options) -> Paces:
     """The store paces the hosts, across all workers, so Scrapy's downloader must not as well."""
     pace = Pace(options.concurrency or 8, options.delay or 0)
     settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", pace.limit, _ALWAYS)
@@ -96,9 +115,14 @@ def take_over_pace(settings: BaseSettings, options: Options) -> Pace:
     settings.set("DOWNLOAD_DELAY", pace.delay if queues else 0, _ALWAYS)
     if pace.delay:
         settings.set("DOWNLOAD_DELAY_JITTER", 0, _ALWAYS)
-    if 0 < settings.getint("CONCURRENT_REQUESTS") < pace.limit:
-        settings.set("CONCURRENT_REQUESTS", pace.limit, "spider")
-    return pace
+    slots = {
+        name: Pace(int(slot.get("concurrency", pace.limit)), float(slot.get("delay", pace.delay)))
+        for name, slot in settings.getdict("DOWNLOAD_SLOTS").items()
+    }
+    most = max(it.limit for it in (pace, *slots.values()))
+    if 0 < settings.getint("CONCURRENT_REQUESTS") < most:
+        settings.set("CONCURRENT_REQUESTS", most, "spider")
+    return Paces(pace, slots)
 
 
 def take_private_headers(settings: BaseSettings) -> dict[str, Any]:

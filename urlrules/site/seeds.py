@@ -7,11 +7,11 @@ from w3lib.http import basic_auth_header
 
 from urlrules.options.definition import Options
 from urlrules.options.typed_urls import parse_typed, read_url_file
-from urlrules.parse.links import origin_of
 from urlrules.rules import Rules
+from urlrules.urls.parts import origin_of
 
 
-class Starts:
+class Seeds:
     """Iterates over the start URLs, any number of times, without their user info."""
 
     def __init__(self, options: Options, rules: Rules) -> None:

@@ -5,11 +5,11 @@ from hashlib import sha256
 
 import msgspec
 
-from urlrules.filtering.scope import site_of
 from urlrules.options.definition import OPTIONS, RULE_LISTS, Options
 from urlrules.options.sources import rule_lists
 from urlrules.parse.directives import AGENT
-from urlrules.storage.model import Plan
+from urlrules.storage.model import StoredOptions
+from urlrules.urls.parts import site_of
 
 _MAX_SITES = 1000
 #: What these name counts through the rules and start URLs that it gives, or not at all.
@@ -22,7 +22,9 @@ def _digest(value: object) -> str:
     return sha256(msgspec.json.encode(value, enc_hook=str)).hexdigest()[:16]
 
 
-def make_plan(options: Options, starts: Iterable[str], sitemaps: list[str], obeys: bool) -> Plan:
+def stored_options(
+    options: Options, starts: Iterable[str], sitemaps: list[str], obeys: bool
+) -> StoredOptions:
     sites: dict[str, None] = {}
     # A sum, so that the order of the start URLs does not matter.
     start_sum = 0
@@ -42,7 +44,7 @@ def make_plan(options: Options, starts: Iterable[str], sitemaps: list[str], obey
         if getattr(options, name) != getattr(Options, name)
         for value in [rules.get(name, getattr(options, name))]
     }
-    return Plan(
+    return StoredOptions(
         sorted(sites),
         _digest([str(start_sum), sorted(sitemaps), obeys, deciding]),
         rules,

@@ -1,4 +1,4 @@
-"""The SQLite store's queue: one lane per host, shallowest first, at that host's pace."""
+"""The SQLite store's queue: one queue per host, shallowest first, at that host's pace."""
 
 import heapq
 import sqlite3
@@ -21,7 +21,7 @@ _READ_AHEAD = 32
 
 
 @dataclass(slots=True)
-class _Lane:
+class _Queue:
     #: Depth, id and key of the rows next in line.
     ahead: deque[tuple[int, int, str]] = field(default_factory=deque)
     #: The table has no rows beyond those ahead and those lent.
@@ -33,10 +33,12 @@ class _Lane:
     alarm: float = 0.0
 
 
-class Lanes:
+class HostQueues:
+    """Lends queued URLs, with the hosts taking turns."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._lanes: defaultdict[str, _Lane] = defaultdict(_Lane)
+        self._queues: defaultdict[str, _Queue] = defaultdict(_Queue)
         self._sleeping: list[tuple[float, str]] = []
         rows = db.execute("SELECT host, max(id) FROM queue GROUP BY host").fetchall()
         self._ids = count_from(max((last for _, last in rows), default=0) + 1)
@@ -54,23 +56,23 @@ class Lanes:
                 continue
             rows.append((host, depth, next(self._ids), key))
             self._ready[host] = None
-            if lane := self._lanes.get(host):
-                lane.exhausted = False
-                if lane.ahead and depth < lane.ahead[-1][0]:
-                    lane.ahead.clear()
+            if queue := self._queues.get(host):
+                queue.exhausted = False
+                if queue.ahead and depth < queue.ahead[-1][0]:
+                    queue.ahead.clear()
         put_rows(self._db, "queue", rows)
 
     def ack(self, claim: Claim) -> None:
-        if place := self._lanes[claim.host].lent.pop(claim.token, None):
+        if place := self._queues[claim.host].lent.pop(claim.token, None):
             query = "DELETE FROM queue WHERE host = ? AND depth = ? AND id = ?"
             self._db.execute(query, (claim.host, *place))
             self._ready[claim.host] = None
 
     def pace(self, host: str, limit: int | None, delay: float | None, pause: float) -> None:
-        lane = self._lanes[host]
-        lane.limit = limit or lane.limit
-        lane.delay = lane.delay if delay is None else delay
-        lane.resumes = max(lane.resumes, time.time() + pause) if pause >= 0 else 0
+        queue = self._queues[host]
+        queue.limit = limit or queue.limit
+        queue.delay = queue.delay if delay is None else delay
+        queue.resumes = max(queue.resumes, time.time() + pause) if pause >= 0 else 0
         self._ready[host] = None
 
     def claim(self, count: int, default: Pace) -> tuple[list[Claim], float | None]:
@@ -90,30 +92,30 @@ class Lanes:
         return claims, None if wake == inf else wake - now
 
     def _take(self, host: str, now: float, default: Pace) -> Claim | None:
-        lane = self._lanes[host]
-        limit = lane.limit or default.limit
-        if len(lane.lent) >= limit:
+        queue = self._queues[host]
+        limit = queue.limit or default.limit
+        if len(queue.lent) >= limit:
             return None
-        if not lane.ahead and not lane.exhausted:
-            self._read_ahead(host, lane)
-        if not lane.ahead:
+        if not queue.ahead and not queue.exhausted:
+            self._read_ahead(host, queue)
+        if not queue.ahead:
             return None
-        if lane.resumes > now:
-            if lane.alarm != lane.resumes:
-                lane.alarm = lane.resumes
-                heapq.heappush(self._sleeping, (lane.resumes, host))
+        if queue.resumes > now:
+            if queue.alarm != queue.resumes:
+                queue.alarm = queue.resumes
+                heapq.heappush(self._sleeping, (queue.resumes, host))
             return None
-        lane.resumes = now + (default.delay if lane.delay is None else lane.delay)
-        depth, row, key = lane.ahead.popleft()
-        lane.lent[str(row)] = depth, row
+        queue.resumes = now + (default.delay if queue.delay is None else queue.delay)
+        depth, row, key = queue.ahead.popleft()
+        queue.lent[str(row)] = depth, row
         return Claim(key, host, str(row), limit)
 
-    def _read_ahead(self, host: str, lane: _Lane) -> None:
-        size = _READ_AHEAD + len(lane.lent)
+    def _read_ahead(self, host: str, queue: _Queue) -> None:
+        size = _READ_AHEAD + len(queue.lent)
         query = "SELECT depth, id, key FROM queue WHERE host = ? ORDER BY depth, id LIMIT ?"
         rows = self._db.execute(query, (host, size)).fetchall()
-        lane.exhausted = len(rows) < size
-        lane.ahead.extend(row for row in rows if str(row[1]) not in lane.lent)
+        queue.exhausted = len(rows) < size
+        queue.ahead.extend(row for row in rows if str(row[1]) not in queue.lent)
 
     def _admit_retries(self, now: float) -> None:
         query = "SELECT host, depth, key, 0 FROM later WHERE due <= ? ORDER BY due"

@@ -1,6 +1,6 @@
 """The values that a crawl stores. Fields are saved by position: add new ones at the end."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -9,6 +9,22 @@ FORMAT_VERSION = 2
 State = Literal["queued", "waiting", "kept", "skipped"]
 Source = Literal["start", "sitemap", "link"]
 Change = Literal["new", "changed", "unchanged", "gone"]
+
+
+class Link(NamedTuple):
+    """An absolute URL on a page, with its text where rules read that."""
+
+    url: str
+    text: str = ""
+
+    @classmethod
+    def unpack(cls, stored: str) -> "Link":
+        url, _, text = stored.partition("\t")
+        return cls(url, text)
+
+    def pack(self) -> str:
+        """The stored form, which for a link without text is its URL."""
+        return f"{self.url}\t{self.text}" if self.text else self.url
 
 
 class Entry(Struct, array_like=True, gc=False):
@@ -32,7 +48,7 @@ class Entry(Struct, array_like=True, gc=False):
     #: Links followed since the crawl's scope was left.
     hops: int = 0
     #: 0 for a page, 1 for a sitemap, one more for each index above it.
-    nesting: int = 0
+    sitemap_level: int = 0
     #: A sitemap that nobody named, whose absence is no failure.
     guessed: bool = False
     #: How many pages that differ only in numbers led here, one from the other.
@@ -71,7 +87,7 @@ class Entry(Struct, array_like=True, gc=False):
     @property
     def is_row(self) -> bool:
         """Whether users hear of it: a sitemap is mentioned only when it was named and not read."""
-        if not self.nesting:
+        if not self.sitemap_level:
             return True
         return self.state != "kept" and not self.guessed and self.reason != "redirect"
 
@@ -90,7 +106,7 @@ class Entry(Struct, array_like=True, gc=False):
 class Page(Struct, array_like=True, gc=False):
     """What a response said. It outlives the round, and stands in when the server answers 304.
 
-    A link is an absolute URL, followed by a tab and its text where rules read link text.
+    ``links`` holds packed `Link` values.
     """
 
     status: int
@@ -113,15 +129,19 @@ class Page(Struct, array_like=True, gc=False):
     unrendered: str | None = None
     etag: str | None = None
     modified: str | None = None
-    #: Links to pages that only count on from this one, and links that a trap guard refused.
+    #: The URLs of pagination links on a page with no new content, and those that are refused.
     chained: frozenset[str] = frozenset()
     trapped: frozenset[str] = frozenset()
     round: int = 0
     #: A digest of the options under which it was read.
     reading: str = ""
 
+    @property
+    def link_urls(self) -> list[str]:
+        return list(dict.fromkeys(Link.unpack(link).url for link in self.links))
 
-class Plan(Struct):
+
+class StoredOptions(Struct):
     """The options that a stored crawl remembers."""
 
     sites: list[str]
@@ -138,7 +158,7 @@ class Plan(Struct):
     area: str = ""
     trap_variants: int | None = None
 
-    def matches(self, other: "Plan") -> bool:
+    def matches(self, other: "StoredOptions") -> bool:
         """Whether workers with the two plans can share a round."""
         caps = self.max_pages, self.max_bytes
         return self.digest == other.digest and caps == (other.max_pages, other.max_bytes)
@@ -149,7 +169,7 @@ class Baseline(Struct):
 
     round: int
     #: The options under which it was last found out which of its pages are within reach.
-    plan: Plan
+    plan: StoredOptions
     #: Pages have been removed since then.
     removals: bool = False
     #: A start URL answered.
@@ -168,7 +188,7 @@ class Review(Struct):
 class Crawl(Struct):
     """Where a stored crawl stands. A round is one crawl of the site; a resync starts the next."""
 
-    plan: Plan
+    plan: StoredOptions
     round: int = 1
     finished: bool = False
     #: A round that no worker has begun, and whose plan the first one sets.
@@ -178,6 +198,10 @@ class Crawl(Struct):
     #: None where there is no earlier crawl to protect.
     baseline: Baseline | None = None
     review: Review | None = None
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.review and self.review.held)
 
     @property
     def stands(self) -> bool:

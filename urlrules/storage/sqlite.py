@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import msgspec
 
-from urlrules.storage.host_queues import QUEUE_SCHEMA, Lanes
+from urlrules.storage.host_queues import QUEUE_SCHEMA, HostQueues
 from urlrules.storage.model import FORMAT_VERSION
 from urlrules.storage.sql import put_rows
 from urlrules.storage.store import TABLES, Batch, Claim, Pace, StateError, Store, Table
@@ -54,6 +54,8 @@ def _explained(
 
 
 class SqliteStore(Store):
+    """A crawl in a folder, or with no folder in a file that ends with the process."""
+
     shared = False
     failure: str | None = None
 
@@ -98,7 +100,7 @@ class SqliteStore(Store):
         self._save()
         [counters] = self.read("notes", ["counters"])
         self.counters = msgspec.json.decode(counters or b"{}", type=dict[str, int])
-        self._lanes = Lanes(db)
+        self._queues = HostQueues(db)
 
     def _check(self) -> None:
         if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
@@ -161,9 +163,9 @@ class SqliteStore(Store):
         if batch.outbox:
             self._write("outbox", batch.outbox)
         for claim in batch.acks:
-            self._lanes.ack(claim)
+            self._queues.ack(claim)
         if batch.pushes:
-            self._lanes.push(batch.pushes)
+            self._queues.push(batch.pushes)
         self._save()
         return True
 
@@ -176,7 +178,7 @@ class SqliteStore(Store):
 
     @_explained
     def claim(self, count: int, default: Pace) -> tuple[list[Claim], float | None]:
-        return self._lanes.claim(count, default)
+        return self._queues.claim(count, default)
 
     def renew(self, claims: Sequence[Claim]) -> list[Claim]:
         # Claims live in memory, so those of an earlier process ended with it.
@@ -185,7 +187,7 @@ class SqliteStore(Store):
     def pace(
         self, host: str, *, limit: int | None = None, delay: float | None = None, pause: float = 0
     ) -> None:
-        self._lanes.pace(host, limit, delay, pause)
+        self._queues.pace(host, limit, delay, pause)
 
     @_explained
     def held(self, depth: float, count: int) -> list[str]:
@@ -200,7 +202,7 @@ class SqliteStore(Store):
                 self._db.execute(f"DELETE FROM {name}")
             self._write("notes", {"counters": None})
             self.counters = {}
-            self._lanes = Lanes(self._db)
+            self._queues = HostQueues(self._db)
 
     def now(self) -> float:
         return time.time()

@@ -1,7 +1,7 @@
 """The contract between the crawl's bookkeeping and the place that keeps it.
 
-A store has tables of JSON values, counters, a queue per host and an outbox. It knows nothing of
-rules, depths or caps: that logic is written once, in `Ledger`, over `Store.commit`.
+A store has tables of JSON values, counters, a queue per host and an outbox. It orders its queues
+by the depths that it is given and decides nothing: that is written once, in `Frontier`.
 """
 
 from abc import ABC, abstractmethod
@@ -62,6 +62,8 @@ class Batch:
 
 
 class Store(ABC):
+    """Where one crawl is kept."""
+
     #: What to call it in messages; never holds a password.
     name: str
     #: It outlasts the process.
@@ -123,24 +125,3 @@ class Store(ABC):
                 f"state {self.name} has format {version}, and this urlrules reads up to format "
                 f"{FORMAT_VERSION}. Upgrade urlrules, or give another state."
             )
-
-
-def open_store(location: str | None, *, create: bool = True, max_wait: float = 0) -> Store:
-    """Open a folder, a ``redis://`` URL, or with None a store that ends with the process.
-
-    A Redis that goes away later is waited for, up to ``max_wait`` seconds.
-    """
-    if location and location.startswith(("redis://", "rediss://")):
-        try:
-            from urlrules.storage.redis import RedisStore
-        except ModuleNotFoundError as error:
-            raise StateError(
-                "a redis:// state needs the 'redis' extra: pip install 'urlrules[redis]'"
-            ) from error
-        return RedisStore(location, create=create, max_wait=max_wait)
-    if location and "://" in location:
-        scheme = location.partition("://")[0]
-        raise StateError(f"state: give a folder or a redis:// URL, not a {scheme}:// URL.")
-    from urlrules.storage.sqlite import SqliteStore
-
-    return SqliteStore(location, create=create)

@@ -7,6 +7,7 @@ import msgspec
 
 from urlrules.storage.model import Crawl, Entry, Page
 from urlrules.storage.store import EPOCH, Batch, Claim, StateError, Store, Table
+from urlrules.urls.parts import host_of
 
 T = TypeVar("T")
 
@@ -23,13 +24,15 @@ def decode(decoder: "msgspec.json.Decoder[T]", value: bytes) -> T:
         raise StateError(f"the state is damaged ({error}). Restore it, or give another.") from error
 
 
-def fetch(store: Store, table: Table, key: str, decoder: "msgspec.json.Decoder[T]") -> T | None:
+def read_value(
+    store: Store, table: Table, key: str, decoder: "msgspec.json.Decoder[T]"
+) -> T | None:
     [value] = store.read(table, [key])
     return None if value is None else decode(decoder, value)
 
 
 def stored_crawl(store: Store) -> Crawl:
-    crawl = fetch(store, "notes", "crawl", CRAWL)
+    crawl = read_value(store, "notes", "crawl", CRAWL)
     if crawl is None:
         raise StateError(f"state {store.name} holds no crawl.")
     return crawl
@@ -42,11 +45,6 @@ def entries(store: Store, table: Table = "urls") -> Iterator[list[tuple[str, Ent
 
 def keys(store: Store, table: Table) -> set[str]:
     return {key for chunk in store.scan(table) for key, _ in chunk}
-
-
-def host_of(url: str) -> str:
-    """The host and port of a URL in its parsed form: the unit of politeness."""
-    return url.split("/", 3)[2]
 
 
 class Transaction:

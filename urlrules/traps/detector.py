@@ -62,7 +62,7 @@ class _Family:
     allowed: set[str] = field(default_factory=set)
 
 
-class TrapGuard:
+class TrapDetector:
     def __init__(self, allowance: int) -> None:
         self._allowance = allowance
         self._families: dict[str, _Family] = {}

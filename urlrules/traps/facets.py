@@ -7,7 +7,7 @@ either order: the page for ``red`` offers ``large``, and the page for ``large`` 
 import re
 from urllib.parse import unquote
 
-from urlrules.parse.links import split_link
+from urlrules.urls.parts import split_query
 
 _SEPARATOR = re.compile(r"(?:[/+,;|]|%2[BC]|%7C|%20)+")
 _DIGIT = re.compile(r"\d")
@@ -19,7 +19,7 @@ _MAX_WORDS = 30
 
 def words_of(link: str) -> list[str]:
     """The scheme, the host and the words of the path."""
-    return _SEPARATOR.split(split_link(link)[0].rstrip("/"))
+    return _SEPARATOR.split(split_query(link)[0].rstrip("/"))
 
 
 class Facets:

@@ -3,9 +3,9 @@
 import re
 from itertools import accumulate, islice
 
-from urlrules.parse.links import origin_of, split_link
 from urlrules.traps.facets import Facets, words_of
 from urlrules.traps.self_references import without_echoes
+from urlrules.urls.parts import origin_of, split_query
 
 MONTHS = "january february march april may june july august september october november december"
 MONTH = "|".join(name[:3] + (f"(?:{name[3:]})?" if name[3:] else "") for name in MONTHS.split())
@@ -152,11 +152,11 @@ class Kinship:
 
 
 def family_of(link: str) -> str:
-    return _NUMBER.sub("0", split_link(link)[0])
+    return _NUMBER.sub("0", split_query(link)[0])
 
 
 def _params(link: str) -> list[str]:
-    return [param for param in split_link(link)[1].split("&") if param]
+    return [param for param in split_query(link)[1].split("&") if param]
 
 
 def _tokens(link: str) -> set[tuple[str, str]]:
@@ -174,4 +174,4 @@ def _descents(place: str, links: list[str]) -> frozenset[str]:
     directory = place[: place.rindex("/") + 1]
     below = islice((link for link in links if link.startswith(directory)), _MAX_DESCENTS)
     steps = (link[len(directory) :] for link in below if not link.startswith(f"{place}/"))
-    return frozenset(step for step in steps if "/" in split_link(step)[0])
+    return frozenset(step for step in steps if "/" in split_query(step)[0])

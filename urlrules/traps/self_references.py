@@ -6,7 +6,7 @@ Each page has other ones, so they would make any trap look as if it always had s
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from urlrules.parse.links import origin_of, split_link
+from urlrules.urls.parts import origin_of, split_query
 
 
 def without_echoes(url: str, links: Iterable[str]) -> list[str]:
@@ -17,7 +17,7 @@ def without_echoes(url: str, links: Iterable[str]) -> list[str]:
 
 
 def _without_echo(link: str, address: str, own: set[str]) -> str:
-    place, query = split_link(link)
+    place, query = split_query(link)
     query = _decoded(query)
     if f"{address}&" in f"{query}&":
         return place

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from urlrules.rules import normalize
+from urlrules.urls.normal import normalize
 
 
 class ParamStripper:

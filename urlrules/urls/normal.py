@@ -6,6 +6,8 @@ from urllib.parse import quote, unquote
 
 import can_ada
 
+from urlrules.urls.parts import hostname
+
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 # An escape, or a character that the WHATWG parser leaves raw though RFC 3986 has no place for it.
 _RESPELLED = re.compile(r'%[0-9A-Fa-f]{2}|[%\[\]\\^`{|}"<> ]')
@@ -41,15 +43,6 @@ def normalize(url: str) -> str | None:
         host = host.rstrip(".")
         return normalize(f"{scheme}//{host}{port}{rest}") if host else None
     return f"{scheme}//{host.lower()}{port}{rest}"
-
-
-def hostname(url: str) -> str:
-    """The host of a normalized URL without its port, or ``""`` if it has none."""
-    parts = url.split("/", 3)
-    if len(parts) < 4 or parts[1]:
-        return ""
-    host = parts[2]
-    return host.rpartition(":")[0] if ":" in host and host[-1] != "]" else host
 
 
 def readable(text: str) -> str:

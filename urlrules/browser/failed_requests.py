@@ -1,0 +1,67 @@
+"""Telling whether a rendered page shows an error for want of its data."""
+
+import re
+
+import can_ada
+
+from urlrules.extract.content import Extractor
+from urlrules.fetch.retry import NO_ANSWER, FetchFailure
+from urlrules.parse.html import Document
+from urlrules.urls.parts import registered_domain
+
+#: Characters of main text from which a page counts as having content of its own.
+_REAL_CONTENT = 300
+_LONGEST_NOTICE = 160
+_ERROR_NOTICE = re.compile(
+    r"went wrong|try again|\boops\b|timed out|(?:service|temporarily|currently) unavailable"
+    r"|\b(?:an|unexpected|server|network|application) error\b|^error(?:\W*$|:| \d| \w+ing\b)"
+    r"|(?:failed to|unable to|could not|couldn.t|cannot|can.t) (?:load|fetch|connect|reach)",
+    re.IGNORECASE,
+)
+
+
+class FailedRequests:
+    """The scripts and data that one page did not get, for a cause that may pass."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._failures: dict[tuple[str, bytes], FetchFailure] = {}
+
+    def begin(self, url: str, body: bytes) -> None:
+        self._failures.setdefault((url, body), NO_ANSWER)
+
+    def end(self, url: str, body: bytes, failure: FetchFailure | None) -> None:
+        """The latest answer to a request counts, since pages ask again."""
+        if failure and failure.may_pass:
+            self._failures[url, body] = failure
+        else:
+            self._failures.pop((url, body), None)
+
+    def failure(self, html: str) -> FetchFailure | None:
+        """The failed request that the page seems to show the want of, in place of its content.
+
+        Working pages have dead trackers on other sites, and long polls that stay open. Those count
+        only against a page that is empty, or that says little besides an error.
+        """
+        if not self._failures:
+            return None
+        document = Document(html)
+        empty = document.needs_browser()
+        text = Extractor("text").extract(document, self._url).text
+        short = len(text) < _REAL_CONTENT
+        lines = (line for line in text.splitlines() if len(line) <= _LONGEST_NOTICE)
+        notice = any(map(_ERROR_NOTICE.search, lines))
+        suspects = []
+        for (url, _), failure in self._failures.items():
+            own, failed = _site(url) == _site(self._url), failure is not NO_ANSWER
+            if (short and notice) or (failed and (empty or (own and (short or notice)))):
+                detail = f"Its request for {url.partition('?')[0]} failed ({failure.detail})"
+                # Another site has no say in the pace of this one.
+                failure = FetchFailure(detail, 0, failure.cost, failure.pause if own else None)
+                suspects.append((failed, own, failure))
+        return max(suspects, key=lambda suspect: suspect[:2])[2] if suspects else None
+
+
+def _site(url: str) -> tuple[str, str]:
+    parsed = can_ada.parse(url)
+    return registered_domain(parsed.hostname), parsed.port

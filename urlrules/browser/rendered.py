@@ -1,0 +1,50 @@
+"""What rendering is asked to do, and what can come of it."""
+
+from typing import NamedTuple
+
+from scrapy.settings import BaseSettings
+
+from urlrules.fetch.retry import FetchFailure
+from urlrules.options.definition import Options
+
+
+class RenderOptions(NamedTuple):
+    """How the pages of a crawl are rendered."""
+
+    enabled: bool
+    program: str | None
+    timeout: float
+    size_limit: int
+    user_agent: str | None
+
+    @classmethod
+    def of(cls, options: Options, settings: BaseSettings) -> "RenderOptions":
+        size_limit, agent = settings.getint("DOWNLOAD_MAXSIZE"), settings["USER_AGENT"] or None
+        return cls(
+            options.render != "never", options.browser, options.render_timeout, size_limit, agent
+        )
+
+
+class Rendered(NamedTuple):
+    """What came of rendering one page."""
+
+    url: str
+    html: str | None = None
+    #: Why there is no ``html``.
+    problem: str | None = None
+    #: Where the page's scripts sent the browser.
+    redirect: str | None = None
+    #: A failure that may pass, such as a 503 for the page's data. The page is to be tried again.
+    failure: FetchFailure | None = None
+
+
+class Crashed(Exception):
+    """The page or the whole browser went away in mid-render. Another try may succeed."""
+
+
+class Unavailable(Exception):
+    """No page can be rendered in this run."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.cause, self.remedy = cause, remedy

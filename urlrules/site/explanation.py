@@ -1,0 +1,88 @@
+"""What the user is told at the end of a run, beyond its rows."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from scrapy.crawler import Crawler
+
+from urlrules.filtering.crawl_policy import CrawlPolicy
+from urlrules.frontier.counters import DEAD_SEEDS, SITEMAP_PAGES, STARTS_ANSWERED
+from urlrules.frontier.frontier import Frontier
+from urlrules.frontier.views import rows
+from urlrules.output.reporter import Reporter
+from urlrules.output.stats import CHANGES
+from urlrules.report.explain import Facts
+from urlrules.report.summary import counted
+from urlrules.site.seeding import reads_sitemaps
+from urlrules.storage.model import Entry
+from urlrules.storage.transaction import entries
+
+_SITEMAPS_NAMED = 3
+_UNREAD = ("failed", "no-sitemap", "too-large")
+
+
+class Explanation:
+    """Gathers the facts of a run for the reporter, and says whether pages may be missing."""
+
+    def __init__(
+        self, frontier: Frontier, policy: CrawlPolicy, reporter: Reporter, crawler: Crawler
+    ) -> None:
+        self._frontier, self._store, self._policy = frontier, frontier.store, policy
+        self._reporter, self._crawler = reporter, crawler
+        self._began = time.monotonic()
+
+    @property
+    def failed(self) -> bool:
+        """Whether a file that was asked for could not be written."""
+        return self._reporter.failed
+
+    def give(self, notes: list[str], *, complete: bool) -> None:
+        counters, cap, options = self._store.counters, self._frontier.cap, self._policy.options
+        unread = list(islice(self._unread_sitemaps(), _SITEMAPS_NAMED))
+        notes = [*notes, *self._round_notes(complete), *map(_sitemap_note, unread)]
+        looked = reads_sitemaps(options) and STARTS_ANSWERED in counters and complete
+        found = SITEMAP_PAGES in counters if looked and not unread and not cap else None
+        facts = Facts(time.monotonic() - self._began, found, options.ignore_case, notes)
+        rules = self._policy.url_filter.rules
+        summary = self._reporter.tell(partial(rows, self._store, cap), rules, facts)
+        seed_failed = DEAD_SEEDS in counters or any(it.reason != "no-sitemap" for it in unread)
+        if summary.failed > summary.dead_links or seed_failed:
+            self._crawler.stats.set_value("urlrules/incomplete", 1)
+
+    def held(self, cause: str) -> str:
+        return (
+            f"The resync is held, as it looks like an outage: {cause.rstrip('.')}. Nothing is "
+            "reported as new, changed or gone, and the last good crawl stays. If the site "
+            "really has changed so, --max-gone 100% (-a max_gone=100%) accepts it."
+        )
+
+    def _round_notes(self, complete: bool) -> Iterator[str]:
+        store, crawl = self._store, self._frontier.crawl
+        if not complete:
+            going_on = " The same command goes on with it." if store.durable else ""
+            yield f"The crawl is not finished: it was stopped.{going_on}"
+        if crawl.round > 1 and crawl.stands:
+            counts = ", ".join(f"{store.counters.get(it, 0):,} {it}" for it in CHANGES)
+            yield f"Since the last crawl: {counts}."
+        if crawl.review and (orphans := crawl.review.orphans):
+            self._crawler.stats.set_value("urlrules/orphans", orphans)
+            yield (
+                f"{counted(orphans, 'page')} no longer linked, and kept for still answering. "
+                "With drop_orphans, a complete crawl reports such pages as gone."
+            )
+
+    def _unread_sitemaps(self) -> Iterator[Entry]:
+        if any(f"skipped/{reason}" in self._store.counters for reason in _UNREAD):
+            for chunk in entries(self._store):
+                for _, entry in chunk:
+                    if entry.sitemap_level and entry.is_row and entry.reason in _UNREAD:
+                        yield entry
+
+
+def _sitemap_note(sitemap: Entry) -> str:
+    return (
+        f"The sitemap {sitemap.url} was not read ({(sitemap.detail or '').rstrip('.')}), so pages "
+        "that only it lists may be missing."
+    )

@@ -1,0 +1,124 @@
+"""Queueing the start URLs, and what follows from where they lead: the scope and the sitemaps."""
+
+from itertools import islice
+
+from urlrules.errors import InputError
+from urlrules.fetch.policy import FetchPolicy
+from urlrules.filtering.crawl_policy import CrawlPolicy
+from urlrules.filtering.scope import takes_scope_along
+from urlrules.frontier.counters import REMOVALS, SCOPE_GROWN
+from urlrules.frontier.frontier import Frontier
+from urlrules.options.definition import Options
+from urlrules.site.seeds import Seeds
+from urlrules.storage.model import Entry, Page
+from urlrules.storage.store import EPOCH
+from urlrules.storage.transaction import Transaction, keys, transact
+from urlrules.urls.parts import origin_of
+
+_CHUNK = 1000
+
+
+def mark_out_scope(seeds: Seeds, policy: CrawlPolicy) -> set[str]:
+    """Put the start URLs' places in the scope, and return their origins."""
+    scope, origins = policy.url_filter.scope, set()
+    for url in seeds:
+        origins.add(origin_of(url))
+        # Whether /docs is a page or a directory shows only when it answers.
+        if policy.options.scope != "directory" or url.partition("?")[0].endswith("/"):
+            scope.add([scope.part(policy.stripper.strip(url))])
+    if not origins:
+        raise InputError(
+            "no start URL. Give url=https://example.com, a url_file that lists some, "
+            "or an include such as https://example.com/docs/**."
+        )
+    return origins
+
+
+def reads_sitemaps(options: Options) -> bool:
+    if options.depth == 0 or options.discover == "links":
+        return False
+    return bool(options.sitemap) or options.scope != "page"
+
+
+class Seeder:
+    """Starts the frontier off, and keeps the crawl policy in step with other workers."""
+
+    def __init__(
+        self, seeds: Seeds, policy: CrawlPolicy, frontier: Frontier, fetch_policy: FetchPolicy
+    ) -> None:
+        self._seeds, self._policy, self._fetch_policy = seeds, policy, fetch_policy
+        self._frontier, self._store = frontier, frontier.store
+        self._scope = policy.url_filter.scope
+        self._reads_sitemaps = reads_sitemaps(policy.options)
+        self._synced: tuple[int | None, ...] | None = None
+        self._epoch: int | None = None
+        #: The origins whose sitemaps are queued.
+        self._mapped: set[str] = set()
+
+    def sync(self) -> None:
+        """Take in what other processes have added to the scope and to the removed pages.
+
+        The start URLs are queued at first, and whenever entries may have been lost. Each worker
+        and each resume does so again, to no effect.
+        """
+        if (now := self._progress()) == self._synced:
+            return
+        self._synced = now
+        self._scope.add(keys(self._store, "scope"))
+        self._policy.set_removed(keys(self._store, "removed"))
+        if (epoch := self._store.counters.get(EPOCH, 0)) != self._epoch:
+            self._epoch = epoch
+            self._mapped.clear()
+            offers = (self._policy.admit(Entry(url, hops=1)) for url in self._seeds)
+            while chunk := list(islice(offers, _CHUNK)):
+                self._frontier.add(chunk)
+
+    def needs_sitemaps(self, entry: Entry) -> bool:
+        """Whether its origin's robots.txt is wanted even if it is not obeyed."""
+        return self._reads_sitemaps and _is_start(entry)
+
+    def settled(self, entry: Entry, page: Page | None) -> None:
+        """Where a start URL comes to rest is the site, and is where its sitemaps are looked for."""
+        if not _is_start(entry):
+            return
+        if page and page.redirect:
+            if takes_scope_along(entry.url, page.redirect):
+                self._widen(page.redirect)
+            return
+        if not entry.redirects:
+            self._widen(entry.url)
+        if self._reads_sitemaps:
+            self._queue_sitemaps(origin_of(entry.url))
+
+    def _queue_sitemaps(self, name: str) -> None:
+        origin = self._fetch_policy.origin(name)
+        if name in self._mapped or not origin or origin.bar:
+            return
+        self._mapped.add(name)
+        named = self._seeds.sitemaps or origin.robots.sitemaps
+        referrer = None if self._seeds.sitemaps else f"{name}/robots.txt"
+        # "start" lets a sitemap that somebody named be on any host.
+        found = [Entry(url, 0, "start", referrer, sitemap_level=1) for url in named]
+        guess = Entry(f"{name}/sitemap.xml", 0, "start", sitemap_level=1, guessed=True)
+        self._frontier.add([self._policy.admit(sitemap) for sitemap in found or [guess]])
+
+    def _widen(self, url: str) -> None:
+        """Add a start URL's place to the scope."""
+        if (part := self._scope.part(url)) in self._scope.parts:
+            return
+
+        def work(transaction: Transaction) -> None:
+            transaction.write("scope", part, True)
+            transaction.count(SCOPE_GROWN)
+
+        transact(self._store, work)
+        self._scope.add([part])
+        if not self._store.shared:
+            self._synced = self._progress()
+
+    def _progress(self) -> tuple[int | None, ...]:
+        return tuple(map(self._store.counters.get, (SCOPE_GROWN, REMOVALS, EPOCH)))
+
+
+def _is_start(entry: Entry) -> bool:
+    return entry.source == "start" and not entry.sitemap_level
