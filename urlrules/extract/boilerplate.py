@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element, Text
 
 from urlrules.extract.density import (
     ANY_HEADING,
@@ -19,6 +19,8 @@ from urlrules.extract.density import (
     Measure,
     above_navigation,
     at_least,
+    children,
+    holds,
     in_running_text,
     is_outline_box,
     is_pager,
@@ -26,14 +28,14 @@ from urlrules.extract.density import (
     size_of,
 )
 from urlrules.extract.landmarks import Part, part_of
-from urlrules.extract.tree import HEADINGS, collapse, outermost, remove, walk, words
+from urlrules.extract.tree import HEADINGS, collapse, outermost, remove, words
 
 _ARTICLE = 1500
 _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
 _WRAPPERS = words("tbody tr td font")
 
 
-def main_content(body: LexborNode, title: str | None) -> LexborNode:
+def main_content(body: Element, title: str | None) -> Element:
     """The element that holds the content, with the furniture inside it removed."""
     mains = outermost(body, "main,[role=main]")
     main = mains[0] if len(mains) == 1 else None
@@ -47,48 +49,47 @@ def main_content(body: LexborNode, title: str | None) -> LexborNode:
     return main
 
 
-def _adopt_headline(main: LexborNode, body: LexborNode, title: str | None) -> None:
+def _adopt_headline(main: Element, body: Element, title: str | None) -> None:
     """Move the page's headline into the main element, if the layout has it elsewhere."""
-    first = main.first_child
-    if first is None or not title or main.css_first("h1") is not None:
+    if not title or main.select_one("h1") is not None:
         return
-    headline = body.css_first("h1")
+    headline = body.select_one("h1")
     if headline is not None and not at_least(headline, PARAGRAPH):
-        text = collapse(headline.text())
-        if text and title.startswith(text) and not headline.css_matches("a[href],main,[role=main]"):
-            first.insert_before(headline, move=True)
+        text = collapse(headline.text)
+        if text and title.startswith(text) and not holds(headline, "a[href],main,[role=main]"):
+            main.insert(0, headline)
 
 
-def _is_wrapper(node: LexborNode, tag: str) -> bool:
+def _is_wrapper(node: Element, tag: str) -> bool:
     """Whether containers may lie in here: a layout table, a custom element, an unclosed anchor."""
-    return tag in _WRAPPERS or "-" in tag[1:] or (tag == "a" and "href" not in node.attributes)
+    return tag in _WRAPPERS or "-" in tag[1:] or (tag == "a" and "href" not in node.attrs)
 
 
 @dataclass(slots=True)
 class _Place:
     """An open container: the children still to come, and what is known about them."""
 
-    children: Iterator[LexborNode]
+    children: Iterator[Element]
     in_article: bool
     in_header: bool = False
     doubts: int = 0
     is_body: bool = False
-    content: LexborNode | None = None
+    content: Element | None = None
     """The child, if one was met, that is named as the content."""
 
 
 class _Sweep:
     """One pass over the containers of a page, in document order."""
 
-    def __init__(self, root: LexborNode, title: str | None, in_main: bool) -> None:
+    def __init__(self, root: Element, title: str | None, in_main: bool) -> None:
         self._root = root
         self._title = title or ""
         self._in_main = in_main
         self._begun = in_main  # Whether a heading or a sentence has been kept.
-        self._furniture: list[tuple[LexborNode, Part]] = []
+        self._furniture: list[tuple[Element, Part]] = []
 
     def run(self) -> None:
-        places = [_Place(self._root.iter(), self._in_main, is_body=not self._in_main)]
+        places = [_Place(children(self._root), self._in_main, is_body=not self._in_main)]
         while places:
             for node in places[-1].children:
                 if inner := self._visit(node, places[-1]):
@@ -98,12 +99,12 @@ class _Sweep:
                 places.pop()
         self._remove()
 
-    def _visit(self, node: LexborNode, place: _Place) -> _Place | None:
+    def _visit(self, node: Element, place: _Place) -> _Place | None:
         """Judge one element. Return it as a place if there may be furniture inside."""
-        tag = node.tag or ""
+        tag = node.tag
         if tag not in CONTAINERS:
             if _is_wrapper(node, tag):
-                return _Place(node.iter(), place.in_article, place.in_header, place.doubts)
+                return _Place(children(node), place.in_article, place.in_header, place.doubts)
             if not self._begun and tag == "h1" and is_site_name(node):
                 self._furniture.append((node, Part.HEADER))
             else:
@@ -127,13 +128,13 @@ class _Sweep:
             self._furniture.append((node, part))
             return None
         return _Place(
-            node.iter(),
+            children(node),
             place.in_article or tag in ("article", "main"),
             place.in_header or (part is Part.HEADER and (declared or not self._begun)),
             place.doubts + doubted,
         )
 
-    def _is_furniture(self, node: LexborNode, part: Part, declared: bool, place: _Place) -> bool:
+    def _is_furniture(self, node: Element, part: Part, declared: bool, place: _Place) -> bool:
         in_article = place.in_article
         if part is Part.UNKNOWN:
             return self._is_link_bar(node, place)
@@ -144,7 +145,7 @@ class _Sweep:
             return True
         if in_article and part in (Part.HEADER, Part.CONTENTS):
             return False
-        if node.css_matches("main,[role=main],pre") or self._has_headline(node, part):
+        if holds(node, "main,[role=main],pre") or self._has_headline(node, part):
             return False
         measure = Measure.of(node)
         # An unclosed tag can wrap the content. A long menu has much unlinked text too.
@@ -155,7 +156,7 @@ class _Sweep:
         if part is Part.OVERLAY:
             return True
         if part is Part.ASIDE:
-            if self._begun and not declared and in_running_text(node, node.tag or ""):
+            if self._begun and not declared and in_running_text(node, node.tag):
                 return False
             if in_article:
                 return measure.mostly_links and measure.links > 2
@@ -168,12 +169,12 @@ class _Sweep:
             return False
         return measure.mostly_links or (measure.links > 0 and measure.prose < PARAGRAPH)
 
-    def _is_link_bar(self, node: LexborNode, place: _Place) -> bool:
+    def _is_link_bar(self, node: Element, place: _Place) -> bool:
         """Whether an element with no telling name is a few links before or after the content."""
         content = place.content
         if self._begun and content is None and not place.in_header:
             return False
-        if node.css_matches("h1,pre" if self._begun else f"{ANY_HEADING},pre"):
+        if holds(node, "h1,pre" if self._begun else f"{ANY_HEADING},pre"):
             return False
         measure = Measure.of(node)
         if not measure.mostly_links:
@@ -181,27 +182,33 @@ class _Sweep:
             return False
         if place.in_header:
             return measure.links > 2
-        if len(node.css(IN_PAGE_LINK)) * 2 > measure.links > 2:
+        if len(node.select(IN_PAGE_LINK)) * 2 > measure.links > 2:
             self._begun = True  # A table of contents.
             return False
         if content is not None:
             return at_least(content, measure.size * 3)
         return bool(self._headlines) or at_least(self._root, measure.size * 2)
 
-    def _has_headline(self, node: LexborNode, part: Part) -> bool:
+    def _has_headline(self, node: Element, part: Part) -> bool:
         """Whether the page's own title is in there. A site's name usually links to its home."""
         if part is Part.HEADER and not self._headlines:
-            texts = ((inner.text_content or "").strip() for inner in walk(node, ("a",)))
+            texts = (
+                text.text.strip()
+                for text in node.descendants
+                if isinstance(text, Text)
+                and isinstance(up := text.parent, Element)
+                and not up.closest("a")
+            )
             if any(len(text) > WORD and text in self._title for text in texts):
                 return True
-        headings = node.css("h1,h2" if part is Part.HEADER else "h1")
+        headings = node.select("h1,h2" if part is Part.HEADER else "h1")
         if not any(not Measure.of(heading).mostly_links for heading in headings[:3]):
             return False
-        return self._headlines == len(node.css("h1"))
+        return self._headlines == len(node.select("h1"))
 
     @cached_property
     def _headlines(self) -> int:
-        return len(self._root.css("h1"))
+        return len(self._root.select("h1"))
 
     @cached_property
     def _prose(self) -> int:
@@ -211,19 +218,19 @@ class _Sweep:
         """Remove the furniture. If only headings would remain, the largest piece is the content."""
         # Links with no name are a bar only if some content turned up beside them.
         pieces = [piece for piece in self._furniture if self._begun or piece[1] is not Part.UNKNOWN]
-        if pieces and not self._has_other_text({node.mem_id for node, _ in pieces}):
+        if pieces and not self._has_other_text({node for node, _ in pieces}):
             spared = [node for node, part in pieces if part is not Part.FOOTER]
             largest = max(spared, key=size_of, default=None)
             pieces = [(node, part) for node, part in pieces if node is not largest]
         for node, _ in pieces:
             remove(node)
 
-    def _has_other_text(self, furniture: set[int]) -> bool:
+    def _has_other_text(self, furniture: set[Element]) -> bool:
         pending = [self._root]
         while pending:
-            for node in pending.pop().iter(include_text=True, skip_empty=True):
-                if node.is_text_node:
+            for node in pending.pop():
+                if isinstance(node, Text) and node.data.strip():
                     return True
-                if node.mem_id not in furniture and node.tag not in HEADINGS:
+                if isinstance(node, Element) and node not in furniture and node.tag not in HEADINGS:
                     pending.append(node)
         return False

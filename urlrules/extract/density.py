@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element, Text
 
 from urlrules.extract.landmarks import TAGS, Part, part_of
-from urlrules.extract.tree import HEADINGS, walk, words
+from urlrules.extract.tree import HEADINGS, words
 
 # Sizes count characters other than whitespace.
 WORD = 12
@@ -23,14 +23,22 @@ _BOX_HEADINGS = HEADINGS - {"h1"}
 _TEXT = HEADINGS | {"p", "pre"}
 
 
-def size_of(node: LexborNode) -> int:
-    text = node.text()
+def holds(node: Element, selector: str) -> bool:
+    return node.matches(selector) or node.select_one(selector) is not None
+
+
+def children(node: Element) -> Iterator[Element]:
+    return (child for child in node if isinstance(child, Element))
+
+
+def size_of(node: Element) -> int:
+    text = node.text
     return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
 
-def at_least(node: LexborNode, size: int) -> bool:
-    for inner in walk(node, ()):
-        size -= len((inner.text_content or "").strip())
+def at_least(node: Element, size: int) -> bool:
+    for text in node.stripped_strings:
+        size -= len(text)
         if size <= 0:
             return True
     return False
@@ -42,8 +50,8 @@ class Measure(NamedTuple):
     links: int
 
     @classmethod
-    def of(cls, node: LexborNode) -> "Measure":
-        links = node.css("a[href]")
+    def of(cls, node: Element) -> "Measure":
+        links = node.select("a[href]")
         step = len(links) // _LINKS_MEASURED + 1
         return cls(size_of(node), sum(map(size_of, links[::step])) * step, len(links))
 
@@ -56,64 +64,66 @@ class Measure(NamedTuple):
         return self.links > 0 and self.linked >= self.size * _MOSTLY_LINKS
 
 
-def in_running_text(node: LexborNode, tag: str) -> bool:
+def in_running_text(node: Element, tag: str) -> bool:
     """Whether the element goes on from a paragraph or heading, as a part of the text."""
     return _neighbour(node, "prev") in _TEXT and (
         tag in ("table", "ul", "ol") or _neighbour(node, "next") in _TEXT
     )
 
 
-def is_site_name(heading: LexborNode) -> bool:
+def is_site_name(heading: Element) -> bool:
     """Whether a heading is named as the site's header, and is a link to another page."""
-    if part_of(heading, "h1")[0] is not Part.HEADER or heading.css_matches(IN_PAGE_LINK):
+    if part_of(heading, "h1")[0] is not Part.HEADER or holds(heading, IN_PAGE_LINK):
         return False
     return Measure.of(heading).mostly_links
 
 
-def is_pager(node: LexborNode) -> bool:
+def is_pager(node: Element) -> bool:
     """Whether this is links to the next and previous pages, with no more than their labels."""
-    if not node.css_matches(_PAGER_LINK) or node.css_matches(ANY_HEADING):
+    if not holds(node, _PAGER_LINK) or holds(node, ANY_HEADING):
         return False
     return Measure.of(node).prose < SENTENCE
 
 
-def is_outline_box(node: LexborNode) -> bool:
+def is_outline_box(node: Element) -> bool:
     """Whether this is only headings and lists of links, the first being the page's outline."""
     lists, headed = [], False
-    for child in node.iter(include_text=True, skip_empty=True):
-        if child.tag in ("ul", "ol"):
+    for child in node:
+        if not isinstance(child, Element):
+            if isinstance(child, Text) and child.data.strip():
+                return False
+        elif child.tag in ("ul", "ol"):
             lists.append(child)
         elif child.tag in _BOX_HEADINGS:
             headed = True
-        elif not child.is_comment_node:
+        else:
             return False
     if not headed or not lists:
         return False
-    is_outline = 0 < len(lists[0].css(IN_PAGE_LINK)) == len(lists[0].css("a[href]"))
+    is_outline = 0 < len(lists[0].select(IN_PAGE_LINK)) == len(lists[0].select("a[href]"))
     return is_outline and all(Measure.of(each).prose < WORD for each in lists)
 
 
-def above_navigation(content: LexborNode) -> list[LexborNode]:
+def above_navigation(content: Element) -> list[Element]:
     """The few words, such as an announcement, above the site's own header or navigation."""
-    above: list[LexborNode] = []
+    above: list[Element] = []
     passed, room = False, PARAGRAPH
     for node in _siblings(content, "prev"):
-        if part_of(node, node.tag or "")[0] in (Part.HEADER, Part.NAVIGATION):
+        if part_of(node, node.tag)[0] in (Part.HEADER, Part.NAVIGATION):
             passed = True
         elif passed:
             above.append(node)
             room -= size_of(node)
-            if room < 0 or node.tag not in CONTAINERS or node.css_matches(f"{ANY_HEADING},pre"):
+            if room < 0 or node.tag not in CONTAINERS or holds(node, f"{ANY_HEADING},pre"):
                 return []
     return above
 
 
-def _neighbour(node: LexborNode, side: Literal["prev", "next"]) -> str | None:
+def _neighbour(node: Element, side: Literal["prev", "next"]) -> str | None:
     return next((other.tag for other in _siblings(node, side)), None)
 
 
-def _siblings(node: LexborNode, side: Literal["prev", "next"]) -> Iterator[LexborNode]:
+def _siblings(node: Element, side: Literal["prev", "next"]) -> Iterator[Element]:
     """The elements on one side, nearest first."""
-    while (node := getattr(node, side)) is not None:
-        if node.is_element_node:
-            yield node
+    others = node.previous_siblings if side == "prev" else node.next_siblings
+    return (other for other in others if isinstance(other, Element))

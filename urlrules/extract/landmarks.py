@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
 from urlrules.extract.tree import words
 
@@ -83,14 +83,13 @@ _SECTIONS = words("section sect1 sect2 sect3 chapter")
 _LONGEST_NAME = 300
 
 
-def part_of(node: LexborNode, tag: str) -> tuple[Part, bool]:
+def part_of(node: Element, tag: str) -> tuple[Part, bool]:
     """The part that an element names, and whether its tag or role declares that outright."""
-    attributes = node.attributes
-    declared = _ROLES.get(attributes.get("role") or "") or TAGS.get(tag)
-    classes = attributes.get("class") or ""
+    declared = _ROLES.get(node.attr("role") or "") or TAGS.get(tag)
+    classes = node.attr("class") or ""
     named = _named(classes[:_LONGEST_NAME])
     # A section's id is made from its heading, and tells what it is about.
-    if (name := attributes.get("id")) and _SECTIONS.isdisjoint((tag, *classes.split())):
+    if (name := node.attr("id")) and _SECTIONS.isdisjoint((tag, *classes.split())):
         named = max(named, _named(name[:_LONGEST_NAME]))
     if declared is Part.CONTENT:
         return declared, True
