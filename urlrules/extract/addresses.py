@@ -1,38 +1,51 @@
 """Make the addresses in extracted content usable away from their page."""
 
+import re
+
 import can_ada
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
+
+# A page that loads images late keeps a placeholder in `src`, so that comes last.
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "src")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(\d+(?:\.\d+)?)?[^,]*|$)")
+_NOT_ADDRESSES = ("data:", "javascript:", "vbscript:")
 
 
 class Addresses:
     """Resolves one page's links and image sources."""
 
     def __init__(self, base_url: str) -> None:
-        try:
-            self._base: can_ada.URL | None = can_ada.parse(base_url)
-        except ValueError:
-            self._base = None
-        self._known: dict[str, str | None] = {}
+        self._base = can_ada.parse(base_url)
 
     def absolute(self, address: str | None) -> str | None:
         """The full URL, or None for inline data, a script or an address that is not valid."""
         if address is None:
             return None
-        if address not in self._known:
-            self._known[address] = self._resolve(address)
-        return self._known[address]
-
-    def image(self, img: LexborNode) -> str | None:
-        """An image's URL. Pages that load images late keep it in `data-src`."""
-        attributes = img.attributes
-        source = attributes.get("data-src") or attributes.get("src")
-        return self.absolute(source or None)
-
-    def _resolve(self, address: str) -> str | None:
         try:
-            url = can_ada.parse(address) if self._base is None else self._base + address
+            url = (self._base + address).href
         except ValueError:
             return None
-        return (
-            None if (href := url.href).startswith(("data:", "javascript:", "vbscript:")) else href
-        )
+        return None if url.startswith(_NOT_ADDRESSES) else url
+
+    def image(self, img: Element) -> str | None:
+        """An image's full URL."""
+        return self.absolute(image_source(img))
+
+
+def image_source(img: Element) -> str | None:
+    """An image's address as written: in a lazy-loading attribute, `src` or a `srcset`."""
+    sources = [img.attr(name) for name in _SOURCES]
+    sets = [img.attr(name) for name in _SOURCE_SETS]
+    if isinstance(picture := img.parent, Element) and picture.tag == "picture":
+        sets += [source.attr(name) for source in picture.select("source") for name in _SOURCE_SETS]
+    largest = [_largest(it) if it else None for it in sets]
+    for address in (*sources[:-1], *largest[:2], sources[-1], *largest[2:]):
+        if address and not address.lstrip().startswith("data:"):
+            return address
+    return None
+
+
+def _largest(source_set: str) -> str | None:
+    candidates = _CANDIDATE.findall(source_set.strip(", \t\n"))
+    return max(candidates, key=lambda it: float(it[1] or 1))[0] if candidates else None

@@ -1,25 +1,32 @@
 """A page's main content as text, Markdown or HTML."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from turbohtml import Element, Text
 
 from urlrules.errors import InputError
 from urlrules.extract.addresses import Addresses
 from urlrules.extract.boilerplate import main_content
+from urlrules.extract.callouts import quote_callouts
 from urlrules.extract.clutter import remove_clutter
-from urlrules.extract.markdown import markdown
+from urlrules.extract.markdown import markdown, prepare_markdown
 from urlrules.extract.markup import markup
+from urlrules.extract.repair import repair
+from urlrules.extract.sections import Outline, Section, find_anchors
+from urlrules.extract.simplify import simplify
 from urlrules.extract.text import plain_text
 from urlrules.extract.tree import outermost, remove
-from urlrules.parse.html import Document
+
+Form = Literal["text", "markdown", "html"]
 
 
 class Content(NamedTuple):
-    """The main text, and the same content in the form that was asked for."""
+    """The main text, the same content in the form that was asked for, and its headings."""
 
     text: str
     value: str
+    sections: list[Section]
 
 
 class Extractor:
@@ -27,55 +34,67 @@ class Extractor:
 
     def __init__(
         self,
-        form: Literal["text", "markdown", "html"],
+        form: Form,
         selector: str | None = None,
         drop_selector: str | None = None,
+        sections: bool = False,
     ) -> None:
         self._form = form
         self._selector = _checked("selector", selector)
         self._drop_selector = _checked("drop_selector", drop_selector)
+        self._sections = sections and form != "html"
 
-    def extract(self, document: Document, base_url: str) -> Content:
-        """Extract the content. This takes the document's tree apart, so ask for links first."""
-        root = self._choose(document)
-        if root is None:
-            return Content("", "")
-        if self._form == "text":
-            text = plain_text(root)
-            return Content(text, text)
-        write = markdown if self._form == "markdown" else markup
-        value = write(root, Addresses(base_url))
-        return Content(plain_text(root), value)
-
-    def _choose(self, document: Document) -> LexborNode | None:
-        body = document.tree.body
-        if body is None:
-            return None
+    def extract(self, body: Element | None, title: str | None, base_url: str) -> Content:
+        """Extract the content. This takes the tree apart, so read all else from it first."""
         # Both selectors see the page as it came.
-        chosen = outermost(body, self._selector) if self._selector else []
-        for node in outermost(body, self._drop_selector) if self._drop_selector else []:
-            if node.mem_id == body.mem_id:
-                return None
+        chosen = _matches(body, self._selector)
+        dropped = _matches(body, self._drop_selector)
+        if body is None or body in dropped:
+            return Content("", "", [])
+        for node in dropped:
             remove(node)
+        anchors = find_anchors(body) if self._sections else {}
+        classes = repair(body)
         remove_clutter(body)
-        if not chosen:
-            return main_content(body, document.title)
-        chosen = [node for node in chosen if node.parent is not None]
-        if len(chosen) == 1:
-            return chosen[0]
-        holder = document.tree.create_node("div")
-        for node in chosen:
-            holder.insert_child(node, move=True)
-            holder.insert_child("\n")
-        return holder
+        root = _gather(body, chosen or [main_content(body, title)])
+
+        html = markup(root, Addresses(base_url)) if self._form == "html" else None
+        content = simplify(root, classes)
+        if self._form == "markdown" or self._sections:
+            content.tags["blockquote"] += quote_callouts(root, classes)
+        if self._form == "markdown":
+            prepare_markdown(content, Addresses(base_url))
+        outline = Outline(content.tags["heading"] if self._sections else [], anchors)
+        written = outline.read(markdown(content)) if self._form == "markdown" else None
+        text, sections = outline.read(plain_text(content))
+        return Content(text, *(written or (text if html is None else html, sections)))
+
+
+def _matches(body: Element | None, selector: str | None) -> list[Element]:
+    if body is None or selector is None:
+        return []
+    return [body] if body.matches(selector) else outermost(body, selector)
+
+
+def _gather(body: Element, chosen: Sequence[Element | None]) -> Element:
+    """One element that holds those of the chosen ones that are still on the page."""
+    if chosen == [body]:
+        return body
+    kept = [node for node in chosen if node is not None and body in node.ancestors]
+    holder = Element("div")
+    # Within the page's own tree, an element is moved and not copied.
+    body.append(holder)
+    for node in kept:
+        holder.extend([node, Text("\n")])
+    return holder
 
 
 def _checked(option: str, selector: str | None) -> str | None:
     if not selector:
         return None
     try:
-        LexborHTMLParser("").css(selector)
-    except (SelectolaxError, UnicodeEncodeError):
+        Element("div").select(selector)
+    except (ValueError, RecursionError):
         raise InputError(
             f"{option} {selector!r} is not a CSS selector. "
             "Write one such as 'main', '#content' or 'div.post, .summary'; XPath does not work."

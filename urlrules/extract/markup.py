@@ -1,26 +1,35 @@
-"""HTML from a cleaned tree, with absolute addresses and no inline data."""
+"""HTML from a cleaned tree, with absolute addresses, and no inline data or code to run."""
 
 import re
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
 from urlrules.extract.addresses import Addresses
+from urlrules.extract.tree import words
+from urlrules.extract.verbatim import VERBATIM
 
-_ADDRESSES = ("href", "src", "poster", "data")
-_INLINE_DATA = re.compile(r"\bdata:[\w+-]+/", re.IGNORECASE)
+_ADDRESSES = words("href src poster data action formaction cite background xlink:href")
+_DROPPED = words("srcset srcdoc ping")
+_INLINE = re.compile(r"\bdata:[\w+-]+/|^\W*(?:java|vb)script:", re.IGNORECASE)
 
 
-def markup(root: LexborNode, addresses: Addresses) -> str:
-    """The element's markup; for `<body>`, what is inside it."""
-    for node in root.css("[href],[src],[srcset],[poster],[data],[style]"):
+def markup(holder: Element, addresses: Addresses) -> str:
+    """The markup inside the element."""
+    holder.remove("base")
+    for node in holder.select("*"):
         attributes = node.attrs
-        for name, value in node.attributes.items():
+        if node.tag == VERBATIM:
+            node.tag = "span"
+        image = addresses.image(node) if node.tag == "img" else None
+        for name in list(attributes):
+            value = node.attr(name) or ""
             if name in _ADDRESSES:
-                is_image = name == "src" and node.tag == "img"
-                if url := addresses.image(node) if is_image else addresses.absolute(value):
+                if url := addresses.absolute(value):
                     attributes[name] = url
                 else:
                     del attributes[name]
-            elif name == "srcset" or (value and _INLINE_DATA.search(value)):
+            elif name.startswith("on") or name in _DROPPED or _INLINE.search(value):
                 del attributes[name]
-    return ((root.inner_html if root.tag == "body" else root.html) or "").strip()
+        if image:
+            attributes["src"] = image
+    return holder.inner_html.strip()

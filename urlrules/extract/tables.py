@@ -1,46 +1,106 @@
-"""Lay a table's cells out on a grid."""
+"""Give a table of data the same number of cells in every row, and undo any other table."""
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
-from urlrules.extract.tree import HEADINGS, number_in
+from urlrules.extract.tree import neighbour, number_in
 
 MAX_COLUMNS = 50
 """Spans stop counting at this column, so that a few bytes cannot make a huge grid."""
 
-_UNFIT_FOR_CELLS = HEADINGS | {"pre", "table"}
+_UNFIT_FOR_CELLS = ("h1", "h2", "h3", "h4", "h5", "h6", "pre", "table")
+_CELLS = ("td", "th")
+_GROUPS = ("thead", "tbody", "tfoot")
 
 
-def table_rows(table: LexborNode) -> list[list[LexborNode | None]]:
-    """The rows of a table of data, with None where a cell spans; none for any other table."""
-    if table.attrs.get("role") in ("presentation", "none"):
+def simplify_table(table: Element) -> list[list[Element]]:
+    """Make a grid of the table. If it lays out a page or holds code, make plain blocks of it.
+
+    Return the cells that became blocks, by row.
+    """
+    for child in [child for child in table if isinstance(child, Element)]:
+        if child.tag == "caption":
+            table.insert_before(child)
+    if _holds_data(table) and (_is_grid(table) or _make_grid(table)):
         return []
-    nodes = table.traverse()
-    next(nodes)
     rows = []
-    for node in nodes:
-        tag = node.tag
-        if tag in _UNFIT_FOR_CELLS:
-            return []
-        if tag == "tr" and (cells := [cell for cell in node.iter() if cell.tag in ("td", "th")]):
-            rows.append(cells)
-    return _grid(rows) if any(len(cells) > 1 for cells in rows) else []
+    for row in _rows(table):
+        rows.append(_children(row, _CELLS))
+        for node in (row, *rows[-1]):
+            node.tag = "div"
+    for node in (table, *_children(table, _GROUPS)):
+        node.tag = "div"
+    return rows
 
 
-def _grid(rows: list[list[LexborNode]]) -> list[list[LexborNode | None]]:
-    grid = []
+def gather_table_parts(root: Element) -> None:
+    """Put rows that were chosen without their table into one, and make blocks of lone cells."""
+    for cell in _children(root, _CELLS):
+        cell.tag = "div"
+    table = None
+    for part in _children(root, ("tr", *_GROUPS)):
+        if table is not None and neighbour(part.previous_siblings) == table:
+            table.append(part)
+        else:
+            table = part.wrap(Element("table"))
+
+
+def _children(node: Element, tags: tuple[str, ...]) -> list[Element]:
+    return [child for child in node if isinstance(child, Element) and child.tag in tags]
+
+
+def _rows(table: Element) -> list[Element]:
+    groups = (table, *_children(table, _GROUPS))
+    return [row for group in groups for row in _children(group, ("tr",))]
+
+
+def _holds_data(table: Element) -> bool:
+    return (
+        table.attr("role") not in ("presentation", "none")
+        and next(table.iter_elements(_UNFIT_FOR_CELLS), None) is None
+        and table.select_one(":is(td, th) + :is(td, th)") is not None
+    )
+
+
+def _is_grid(table: Element) -> bool:
+    first = table.select_one("tr")
+    width = len(_children(first, _CELLS)) if first else 0
+    odd = f"[colspan], [rowspan], tr > :not(td, th), tr > :last-child:not(:nth-child({width}))"
+    return table.select_one(odd) is None
+
+
+def _make_grid(table: Element) -> bool:
+    """Put empty cells where others span or are missing, unless they would swamp the table."""
+    widths: list[tuple[Element, int]] = []
+    gaps: list[tuple[Element, int]] = []  # A cell, and how many empty ones go before it.
     taken_until: dict[int, int] = {}  # For each column, the first row that no span covers.
-    for index, cells in enumerate(rows):
-        row: list[LexborNode | None] = []
-        for cell in cells:
-            while taken_until.get(len(row), 0) > index:
-                row.append(None)
-            start = len(row)
-            row.append(cell)
-            attributes = cell.attributes
-            if "colspan" in attributes or "rowspan" in attributes:
-                end = min(start + number_in(cell, "colspan", 1), MAX_COLUMNS)
-                row += [None] * (end - len(row))
-                until = index + number_in(cell, "rowspan", 1)
-                taken_until.update(dict.fromkeys(range(start, end), until))
-        grid.append(row)
-    return grid
+    count = 0
+    for group in (table, *_children(table, _GROUPS)):
+        taken_until.clear()
+        for index, row in enumerate(_children(group, ("tr",))):
+            column = filled = 0
+            for cell in _children(row, _CELLS):
+                while taken_until.get(column, 0) > index:
+                    column += 1
+                if column > filled:
+                    gaps.append((cell, column - filled))
+                start, filled, count = column, column + 1, count + 1
+                column = max(filled, min(start + number_in(cell, "colspan", 1), MAX_COLUMNS))
+                if (height := number_in(cell, "rowspan", 1)) > 1 and start < MAX_COLUMNS:
+                    taken_until.update(dict.fromkeys(range(start, column), index + height))
+            if filled:
+                widths.append((row, filled))
+    width = max(filled for _, filled in widths)
+    if width * len(widths) > 4 * count + 10_000:
+        return False
+    for cell in table.select("[colspan], [rowspan]"):
+        cell.attrs.pop("colspan", None)
+        cell.attrs.pop("rowspan", None)
+    for cell, missing in gaps:
+        cell.insert_before(*_empty_cells(missing))
+    for row, filled in widths:
+        row.extend(_empty_cells(width - filled))
+    return True
+
+
+def _empty_cells(count: int) -> list[Element]:
+    return [Element("td") for _ in range(count)]

@@ -1,37 +1,62 @@
 """Plain text from a tree: a line for each block, a tab between cells, `<pre>` as it is."""
 
-from selectolax.lexbor import LexborNode
+import re
 
-from urlrules.extract.codeblock import code_text
-from urlrules.extract.tree import BLOCKS, collapse
+from turbohtml import Element, PlainText, Text
+
+from urlrules.extract.marks import write_struck
+from urlrules.extract.simplify import Simplified
+from urlrules.extract.tree import BLOCKS
 
 # The parser lets no NUL into a text node, so a page cannot imitate these marks.
-_LINE, _CELL, _VERBATIM = "\0n", "\0t", "\0v"
-_EDGES = BLOCKS | {"img"}
+_CODE, _CELL = "\0c", "\0t"
+_LAYOUT = PlainText(table_cell_separator="\t")
+_PADDING = re.compile(r"  +")
+_BLOCKS = tuple(BLOCKS)
 
 
-def plain_text(root: LexborNode) -> str:
-    """The text of an element. This spoils the tree for any other use."""
-    if root.tag == "pre":
-        return code_text(root)
-    blocks = [(node, tag) for node in root.traverse() if (tag := node.tag) in _EDGES]
-    verbatim = []
-    for node, tag in blocks:
-        if tag == "pre":
-            if node.parent is not None:
-                verbatim.append(code_text(node))
-                node.insert_before(_VERBATIM)
-                node.decompose()
-        elif tag in ("td", "th"):
-            node.insert_before(_CELL)
-        elif tag == "img":
-            node.insert_before(" ")
-        elif node.parent is not None:
-            node.insert_before(_LINE)
-            node.insert_after(_LINE)
-    lines: list[str] = []
-    for flow, code in zip(root.text().split(_VERBATIM), [*verbatim, ""], strict=True):
-        flow = collapse(flow).replace(_CELL, "\t").replace(" \t", "\t").replace("\t ", "\t")
-        lines += map(str.strip, flow.split(_LINE))
-        lines.append(code)
-    return "\n".join(filter(None, lines))
+def plain_text(content: Simplified) -> str:
+    """The text of the content. This spoils the tree for any other use."""
+    codes = _prepare(content)
+    text = content.root.to_text(_LAYOUT)
+    if content.loose_rows or content.tags["table"]:
+        text = _PADDING.sub(" ", text.replace(_CELL, "\t"))
+        text = text.replace(" \t", "\t").replace("\t ", "\t")
+    # A row keeps the tabs before its first filled cell, so that its columns stay in place.
+    text = "\n".join([kept for line in text.split("\n") if (kept := line.lstrip(" ").rstrip())])
+    if not codes:
+        return text
+    flows = text.split(_CODE)
+    return "".join(flow + code for flow, code in zip(flows, [*codes, ""], strict=True))
+
+
+def _prepare(content: Simplified) -> list[str]:
+    """Take away the bullets, indents and joins of turbohtml's layout. Return the code blocks."""
+    tags = content.tags
+    for node in tags["del"]:
+        write_struck(node)
+    for node in (*tags["ul"], *tags["ol"], *tags["blockquote"]):
+        node.tag = "div"
+    for image in tags["img"]:
+        if image.parent is not None:
+            image.replace_with(Text(f" {_cell_label(image)} "))
+    for cells in content.loose_rows:
+        if not any(next(cell.iter_elements(_BLOCKS), None) for cell in cells):
+            for cell in cells:
+                cell.tag = "span"
+            for cell in cells[1:]:
+                cell.insert_before(Text(_CELL))
+    for node in content.around_blocks:
+        for block in [it for it in node if isinstance(it, Element) and it.tag in BLOCKS]:
+            block.insert_after(Element("br"))
+    codes = []
+    for pre in content.root.select("pre") if tags["pre"] else ():
+        codes.append(pre.text)
+        pre.text = _CODE
+    return codes
+
+
+def _cell_label(image: Element) -> str:
+    """The alt text of an image that is all there is in a table's cell."""
+    cell = image.closest("td")
+    return (image.attr("alt") or "") if cell is not None and not cell.text.strip() else ""

@@ -1,6 +1,9 @@
 """Small operations on a parsed tree. None recurses, so any depth is safe."""
 
-from turbohtml import Element, Text
+from collections import defaultdict
+from collections.abc import Iterable
+
+from turbohtml import Element, Node, Text
 
 
 def words(listing: str) -> frozenset[str]:
@@ -44,3 +47,33 @@ def remove(node: Element) -> None:
     if node.tag in BLOCKS and node.parent is not None:
         node.insert_before(Text(" "))
     node.extract()
+
+
+def number_in(node: Element, attribute: str, default: int) -> int:
+    """An attribute's value as a whole number of modest size."""
+    value = (node.attr(attribute) or "").strip()
+    return int(value) if value.isdecimal() and len(value) < 9 else default
+
+
+def parent_of(node: Node) -> Element | None:
+    """The element that holds a node."""
+    parent = node.parent
+    return parent if isinstance(parent, Element) else None
+
+
+def neighbour(siblings: Iterable[Node]) -> Element | None:
+    """The first element among a node's next or previous siblings, unless text comes before it."""
+    for sibling in siblings:
+        if isinstance(sibling, Element):
+            return sibling
+        if sibling.text.strip() and isinstance(sibling, Text):
+            break
+    return None
+
+
+def by_tag(root: Node, tags: Iterable[str]) -> defaultdict[str, list[Element]]:
+    """The elements below root with these tags, found in one pass."""
+    found = defaultdict(list)
+    for node in root.iter_elements(tags):
+        found[node.tag].append(node)
+    return found

@@ -1,4 +1,4 @@
-"""What a page asks of crawlers: robots directives and refreshes."""
+"""What a page asks of crawlers: robots directives, refreshes and redirects by script."""
 
 import re
 
@@ -12,6 +12,15 @@ _REFRESH = re.compile(
     r"\s*+([0-9]{1,9}+(?:\.[0-9]*+)?|\.[0-9]++)(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_GOES_TO = re.compile(
+    r"""(?<![\w.$])(?:(?:window|document|top|self)\.)*location
+    (?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*(["'`])((?:(?!\1|\$\{)[^\n]){1,2000})\1
+    (?=[ \t]*(?:[;)}\r\n]|$|\+[^;\n]{0,40}?(?:hash|search|anchor)))""",
+    re.VERBOSE,
+)
+_CONDITION = re.compile(r"\b(?:if|case)\b|&&|\|\||\?|click|submit|change|[^:]//[^\n]*\Z")
+_LONGEST_STUB = 2000
+_DEFERRED = re.compile(r"\{|=>")
 _PRODUCT = re.compile(r"(?<![^\s;])[a-z][\w-]*")
 _COMPATIBLE = re.compile(r"compatible[;,]\s*(?!msie)([a-z][\w-]*)")
 _COMMENT = re.compile(r"\([^)]*\)")
@@ -63,3 +72,14 @@ def refresh_target(value: str) -> str | None:
     if target.startswith(("'", '"')):
         target = target[1:].partition(target[0])[0]
     return target.strip() or None
+
+
+def script_target(script: str, announced: bool) -> str | None:
+    """The URL, as written, to which a short script sends every visitor.
+
+    A function's body counts only if the page has ``announced`` that it redirects.
+    """
+    found = _GOES_TO.search(script) if len(script) < _LONGEST_STUB else None
+    if not found or _CONDITION.search(before := f" {script[: found.start()]}"):
+        return None
+    return found[2].replace("\\/", "/") if announced or not _DEFERRED.search(before) else None

@@ -1,108 +1,146 @@
 """One HTML page, parsed once for its links, metadata and content."""
 
 import re
-from codecs import BOM_UTF8
-from itertools import islice
+from collections import defaultdict
+from html import escape
+from typing import NamedTuple, cast
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+import turbohtml
+from turbohtml import Element, Text
 
-from urlrules.errors import TooLarge
-from urlrules.extract.tree import BLOCKS, ancestors, collapse, walk
-from urlrules.parse.directives import AGENT, refresh_target, robots_directives
-from urlrules.parse.nesting import check_nesting
-from urlrules.parse.shell import is_shell
-
-__all__ = ["Document", "TooLarge", "robots_directives"]
+from urlrules.extract.tree import by_tag, collapse, words
+from urlrules.parse.directives import AGENT, refresh_target, robots_directives, script_target
+from urlrules.parse.limits import check_size
+from urlrules.parse.metadata import Metadata, metadata_of
+from urlrules.parse.noscript import parse_noscript, show_noscript
+from urlrules.parse.relations import Relations
+from urlrules.parse.shell import is_shell, runs, short_text
 
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src"}
 _LINKS = ",".join(f"{tag}[{attribute}]" for tag, attribute in _LINK_ATTRIBUTES.items())
-_CODE = frozenset({"script", "style"})
-_NOSCRIPT = re.compile(rb"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
+_A_HREFS = turbohtml.XPath("//a/@href")
+_READ = tuple(words("meta link title base area iframe frame script noscript template svg"))
+_FLAT = turbohtml.PlainText(bullet="")
+_XML_ENCODING = re.compile(rb"<\?xml[^>]{0,100}?encoding=[\"']([\w-]+)")
+_XML_ONLY = re.compile(
+    rb"<(?!(?:area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr)[\s/])"
+    rb"([a-z][\w:-]*+)(?:\s[^<>]*)?/>|<!\[CDATA\[(.*?)(?:\]\]>|\Z)",
+    re.DOTALL,
+)
+_ANNOUNCES_REDIRECT = re.compile(r"redirect|moved|weiterleit|redirig", re.IGNORECASE)
+
+
+class Scripts(NamedTuple):
+    """What a page with next to no text of its own leaves to its scripts."""
+
+    #: Where they send every visitor, as written.
+    target: str | None = None
+    #: Whether they make the content.
+    needs_browser: bool = False
 
 
 class Document:
-    """A parsed page. Bytes are read as UTF-8. Raises TooLarge for extreme nesting.
+    """A parsed page, decoded as a browser would. Raises TooLarge for too many elements.
 
-    URLs (`canonical`, `base`, `refresh` and the links) are as the page wrote them.
+    URLs (`base`, `refresh`, the relations and the links) are as the page wrote them.
     """
 
-    def __init__(self, html: str | bytes, agent: str = AGENT) -> None:
-        source = html.encode(errors="replace") if isinstance(html, str) else html
-        source = source.removeprefix(BOM_UTF8)
-        check_nesting(source)
-        self._source, self._agent = source, agent
-        self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    def __init__(
+        self, html: bytes, charset: str | None = None, agent: str = AGENT, *, xhtml: bool = False
+    ) -> None:
+        check_size(html)
+        self._agent = agent
+        self.tree = _tree(_as_html(html) if xhtml else html, charset)
+        self.body = self._body()
+        if self.body is not None and len(self.body) == 0 and b"/>" in html and not xhtml:
+            # In XHTML that is served as HTML, `<title/>` or `<script/>` has swallowed the page.
+            self.tree = _tree(_as_html(html), charset)
+            self.body = self._body()
+        self.encoding = (self.tree.encoding or "utf-8").lower()
         self.title: str | None = None
         self.description: str | None = None
-        self.canonical: str | None = None
         self.base: str | None = None
         self.refresh: str | None = None
+        self.relations = Relations()
         self.noindex = self.nofollow = False
         root = self.tree.root
-        declared = root.attributes if root else {}
-        self.language = collapse(declared.get("lang") or declared.get("xml:lang") or "") or None
-        self._has_frames_or_areas = False
-        self._read_metadata()
+        declared = root and (root.attr("lang") or root.attr("xml:lang"))
+        self.language = collapse(declared or "") or None
+        self._tags = self._find_tags()
+        self._shows_noscript = False
+        self._read_head()
 
     def hrefs(self) -> list[str]:
         """Every link and frame target, in document order."""
-        if self._has_frames_or_areas:
-            return [_target(node) for node in self.tree.css(_LINKS)]
-        hrefs = []
-        for node in self.tree.tags("a"):
-            try:
-                hrefs.append(node.attrs["href"] or "")
-            except KeyError:
-                continue
-        return hrefs
+        tags = self._tags
+        if tags["area"] or tags["iframe"] or tags["frame"] or tags["svg"]:
+            return [_target(node) for node in self.tree.select(_LINKS)]
+        return cast("list[str]", _A_HREFS(self.tree))
 
-    def anchors(self) -> list[tuple[str, str]]:
-        """The same targets as `hrefs`, each with its link text."""
-        return [(_target(node), _link_text(node)) for node in self.tree.css(_LINKS)]
+    def link_texts(self) -> list[str]:
+        """The text of each link in `hrefs`."""
+        return [_link_text(node) for node in self.tree.select(_LINKS)]
 
-    def lines(self) -> list[str]:
-        """The body's text nodes, stripped, without empty ones, scripts and styles."""
-        body = self.tree.body
-        if body is None:
-            return []
-        code = {node.text().strip() for tag in _CODE for node in self.tree.tags(tag)}
-        texts = body.text(separator="\0", strip=True, skip_empty=True).split("\0")
-        return [text for text in texts if text and text not in code]
+    def metadata(self) -> Metadata:
+        """The page's dates and author."""
+        return metadata_of([*self._tags["meta"], *self._tags["script"]])
 
-    def pictures(self) -> list[str]:
-        """The addresses of the images, as written."""
-        return [node.attrs.sget("src") for node in self.tree.tags("img")]
+    def show_noscript(self) -> None:
+        """Treat `<noscript>` as the content, if the page has most of its text there."""
+        if self.body is not None and self._tags["noscript"]:
+            self._shows_noscript = show_noscript(self.body, self._tags["noscript"])
 
-    def needs_browser(self) -> bool:
-        """Whether JavaScript makes the page's content."""
-        return self.refresh is None and is_shell(self.tree)
+    def read_scripts(self) -> Scripts:
+        """Tell a redirect stub and an application's shell from an ordinary page."""
+        scripts = [script for script in self._tags["script"] if runs(script)]
+        if not scripts or self.body is None or self.refresh or self._shows_noscript:
+            return Scripts()
+        if (text := short_text(self.body)) is None:
+            return Scripts()
+        announced = bool(_ANNOUNCES_REDIRECT.search(f"{self.title} {text}"))
+        targets = (script_target(script.text, announced) for script in scripts)
+        if target := next(filter(None, targets), None):
+            return Scripts(target)
+        return Scripts(None, is_shell(self.body, text, scripts, self._tags["noscript"]))
 
-    def _read_metadata(self) -> None:
-        # Stray markup pushes head tags into the body, so the whole tree is searched, once.
-        titled = False
-        for node in self.tree.css("meta,link,title,base,area,iframe,frame"):
-            tag = node.tag
-            if tag == "meta":
-                self._read_meta(node)
-            elif tag == "link":
-                link = node.attrs
-                if not self.canonical and "canonical" in link.sget("rel").lower().split():
-                    self.canonical = link.get("href") or None
-            elif tag == "title":
-                if not titled and not _inside(node, "svg"):
-                    titled, self.title = True, collapse(node.text()) or None
-            elif tag == "base":
-                if self.base is None and "href" in node.attrs:
-                    self.base = node.attrs.sget("href")
-            else:
-                self._has_frames_or_areas = True
+    def _body(self) -> Element | None:
+        children = self.tree.root or ()
+        return next((it for it in children if isinstance(it, Element) and it.tag == "body"), None)
 
-    def _read_meta(self, node: LexborNode) -> None:
-        meta = node.attributes
-        content = meta.get("content")
+    def _find_tags(self) -> defaultdict[str, list[Element]]:
+        # Stray markup pushes head tags into the body, so the whole tree is searched.
+        tags = by_tag(self.tree, _READ)
+        if tags["template"]:
+            for template in tags["template"]:
+                # A declared shadow root is shown. Any other template is not part of the page.
+                shown = template.attr("shadowrootmode") and len(template)
+                if template.parent is not None:
+                    template.replace_with(*(template[0] if shown else ()), Text(""))
+            tags = by_tag(self.tree, _READ)
+        for noscript in tags["noscript"]:
+            parse_noscript(noscript)
+            # A browser obeys no refresh in there.
+            tags["meta"] += noscript.select("meta[name]")
+            tags["area"] += noscript.select("area, svg")
+        return tags
+
+    def _read_head(self) -> None:
+        tags = self._tags
+        for meta in tags["meta"]:
+            self._read_meta(meta)
+        for link in tags["link"]:
+            self.relations.add(link.attr("href"), link.attr)
+        titles = (it for it in tags["title"] if it.namespace is turbohtml.Namespace.HTML)
+        if title := next(titles, None):
+            self.title = collapse(title.text) or None
+        bases = (base.attr("href") for base in tags["base"])
+        self.base = next((href for href in bases if href is not None), None)
+
+    def _read_meta(self, meta: Element) -> None:
+        content = meta.attr("content")
         if not content:
             return
-        name = (meta.get("name") or meta.get("http-equiv") or "").strip().lower()
+        name = (meta.attr("name") or meta.attr("http-equiv") or "").strip().lower()
         if name == "description":
             self.description = self.description or collapse(content) or None
         elif name in ("robots", AGENT, self._agent):
@@ -111,37 +149,46 @@ class Document:
             self.nofollow |= nofollow
         elif name == "content-language":
             self.language = self.language or collapse(content) or None
-        elif name == "refresh" and "http-equiv" in meta and not self.refresh:
-            self.refresh = self._scripted_refresh()
-
-    def _scripted_refresh(self) -> str | None:
-        """The refresh that a browser obeys. To it `<noscript>` is text, whatever that holds."""
-        tree = LexborHTMLParser(_NOSCRIPT.sub(b"", self._source))
-        self._source = b""
-        tags = tree.css('meta[http-equiv="refresh" i]')
-        return next(filter(None, (refresh_target(tag.attrs.sget("content")) for tag in tags)), None)
+        elif name == "refresh" and meta.attr("name") is None:
+            self.refresh = self.refresh or refresh_target(content)
 
 
-def _inside(node: LexborNode, tag: str) -> bool:
-    # The search is short so that many such nodes in a deep tree stay cheap.
-    return any(parent.tag == tag for parent in islice(ancestors(node), 32))
+def _tree(html: bytes, charset: str | None) -> turbohtml.Document:
+    if charset is None and (declared := _XML_ENCODING.match(html)):
+        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+        charset = None if declared[1].lower().startswith(b"utf") else declared[1].decode()
+    try:
+        return turbohtml.parse(
+            html,
+            encoding=charset,
+            positions=False,
+            scripting=True,
+            allow_declarative_shadow_roots=False,
+        )
+    except LookupError:
+        # A browser ignores a charset that it does not know.
+        return _tree(html.replace(b"<?xml", b"<?", 1), None)
 
 
-def _target(link: LexborNode) -> str:
-    return link.attrs.sget(_LINK_ATTRIBUTES[link.tag or "a"])
+def _as_html(xhtml: bytes) -> bytes:
+    """Rewrite the empty-element tags and CDATA sections that an HTML parser would misread."""
+
+    def rewritten(found: re.Match[bytes]) -> bytes:
+        if found[1]:
+            return b"%b></%b>" % (found[0][:-2], found[1])
+        return escape(found[2].decode("latin-1"), quote=False).encode("latin-1")
+
+    return _XML_ONLY.sub(rewritten, xhtml)
 
 
-def _link_text(link: LexborNode) -> str:
+def _target(link: Element) -> str:
+    return link.attr(_LINK_ATTRIBUTES[link.tag]) or ""
+
+
+def _link_text(link: Element) -> str:
     if link.tag != "a":
-        return collapse(link.attrs.sget("alt") or link.attrs.sget("title"))
-    child = link.first_child
-    if child is not None and child.next is None and child.is_text_node:
-        return collapse(child.text())
-    pieces, alts = [], []
-    for node in walk(link, _CODE | {"a"}):
-        if (previous := node.prev) is not None and previous.tag in BLOCKS:
-            pieces.append(" ")
-        if node.tag == "img":
-            alts.append(node.attrs.sget("alt"))
-        pieces.append(node.text_content or (" " if node.tag in BLOCKS else ""))
-    return collapse("".join(pieces)) or collapse(" ".join(alts))
+        return collapse(link.attr("alt") or link.attr("title") or "")
+    if len(link) == 1 and isinstance(child := link[0], Text):
+        return collapse(child.data)
+    alts = (image.attr("alt") or "" for image in link.select("img"))
+    return collapse(link.to_text(_FLAT)) or collapse(" ".join(alts))

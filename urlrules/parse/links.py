@@ -1,13 +1,17 @@
 """From the hrefs that a page wrote to the absolute URLs that a browser would request."""
 
+import re
 from collections.abc import Iterable
 from string import punctuation
 from urllib.parse import quote
 
 import can_ada
+from w3lib.encoding import resolve_encoding
 
 _MEMO_SIZE = 50_000
 _SHOWN = 300
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_IN_FRAGMENT = "".join(set(punctuation) - set('"<>`'))
 
 
 def absolute(base: can_ada.URL, href: str) -> str:
@@ -58,9 +62,23 @@ class LinkResolver:
         return urls
 
 
+def route_of(href: str) -> str:
+    """The fragment of a link, with its `#`, if it names a page of an application."""
+    fragment = href.partition("#")[2].strip()
+    return "#" + quote(fragment, _IN_FRAGMENT) if fragment.startswith(("/", "!/")) else ""
+
+
 def _encoded(href: str, encoding: str) -> str:
     """A browser sends a path as UTF-8, but a query in the encoding of the page."""
     path, mark, query = href.partition("?")
-    if encoding.startswith("utf"):
+    codec = resolve_encoding(encoding)
+    if codec is None or codec.startswith("utf"):
         return href
-    return path + mark + quote(query.encode(encoding, "xmlcharrefreplace"), punctuation + " \t\r\n")
+    return path + mark + _NOT_ASCII.sub(lambda found: _encoded_character(found[0], codec), query)
+
+
+def _encoded_character(character: str, codec: str) -> str:
+    try:
+        return quote(character.encode(codec), punctuation)
+    except UnicodeEncodeError:
+        return f"%26%23{ord(character)}%3B"

@@ -1,143 +1,272 @@
-"""From a response to the page that is stored: one parse for links, metadata and content."""
+"""From a response to the values of its page: one parse for links, metadata and content.
 
-import time
+`parse` has no crawl state and does no I/O.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import sha256
+from typing import Literal, NamedTuple
 
-from scrapy.http import HtmlResponse, Response, TextResponse
+from turbohtml.detect import detect
+from w3lib.encoding import html_to_unicode
 
 from urlrules.errors import TooLarge
-from urlrules.extract.content import Extractor
-from urlrules.options.definition import Options
-from urlrules.parse.directives import refresh_target, robots_directives
+from urlrules.extract.content import Content, Extractor
+from urlrules.extract.sections import Section, markdown_sections
+from urlrules.extract.visible import visible_lines
+from urlrules.parse import media_types
+from urlrules.parse.directives import AGENT, refresh_target, robots_directives
+from urlrules.parse.fields import Fields
 from urlrules.parse.html import Document
-from urlrules.parse.links import LinkResolver, resolve
-from urlrules.parse.media_types import (
-    FILE_EXTENSIONS,
-    HTML_TYPES,
-    TEXT_TYPES,
-    extension_of,
-    media_type_of,
-)
-from urlrules.rules import Rules
-from urlrules.storage.model import Page
+from urlrules.parse.links import LinkResolver, resolve, route_of
+from urlrules.parse.markdown_links import markdown_links
+from urlrules.parse.relations import Relations
 from urlrules.urls.parts import is_web_url
 
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w:.-]+)", re.IGNORECASE)
+_LLMS_TXT = re.compile(r"[^?]*/llms[\w-]*\.txt(?:\?|$)", re.IGNORECASE)
+_RESOLVER = LinkResolver()
 
-def digest(content: bytes) -> str:
+
+@dataclass(frozen=True)
+class ParseConfig:
+    """How the pages of a crawl are read. Raises InputError for a selector that is not CSS."""
+
+    content: Literal["text", "markdown", "html", "none"] = "text"
+    selector: str | None = None
+    drop_selector: str | None = None
+    #: Whether the main text is needed: for the content, or only for its length.
+    extracts: bool = True
+    #: The crawler's `product_token`, and whether robots directives are obeyed.
+    agent: str = AGENT
+    obeys: bool = True
+    link_text: bool = False
+    max_links: int = 500_000
+    sections: bool = False
+    #: The `name=CSS` pairs for `ParsedPage.fields`.
+    fields: tuple[str, ...] = ()
+    field_reader: Fields = field(init=False, repr=False, compare=False)
+    extractor: Extractor = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        form = "text" if self.content == "none" else self.content
+        extractor = Extractor(form, self.selector, self.drop_selector, self.sections)
+        object.__setattr__(self, "extractor", extractor)
+        object.__setattr__(self, "field_reader", Fields(self.fields))
+
+
+@dataclass(slots=True)
+class ParsedPage:
+    """What a response says. Its URLs are absolute."""
+
+    content_type: str
+    encoding: str | None = None
+    title: str | None = None
+    description: str | None = None
+    language: str | None = None
+    canonical: str | None = None
+    published: str | None = None
+    modified: str | None = None
+    author: str | None = None
+    fields: dict[str, str | None] | None = None
+    links: list[str] = field(default_factory=list)
+    #: With `link_text`, the text of each link. A URL then comes once for each of its texts.
+    link_texts: list[str] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)
+    redirect: str | None = None
+    noindex: bool = False
+    nofollow: bool = False
+    needs_browser: bool = False
+    content: str | None = None
+    #: Characters of main text, if that was extracted.
+    length: int | None = None
+    #: A digest of the main text if that was extracted, or else of the body.
+    hash: str = ""
+    sections: list[Section] = field(default_factory=list)
+    #: The source of an HTML page, in `encoding`.
+    html: bytes | None = None
+
+
+class _Response(NamedTuple):
+    url: str
+    body: bytes
+    charset: str | None
+    media_type: str
+    start: bool
+    rendered: bool
+
+
+def parse(
+    url: str,
+    headers: Mapping[bytes, Sequence[bytes]],
+    body: bytes,
+    config: ParseConfig,
+    *,
+    start: bool = False,
+    rendered: bool = False,
+) -> ParsedPage:
+    """Read a response, whose header names are in lower case. Raises TooLarge past a limit.
+
+    A Markdown file gives its links only if it is a ``start`` URL. A ``rendered`` body is a
+    browser's HTML in UTF-8: its links keep their `#/route`, and its visible text is what is hashed
+    when nothing is extracted.
+    """
+
+    def values(name: bytes) -> list[str]:
+        return [value.decode("latin-1") for value in headers.get(name, ())]
+
+    declared = (headers.get(b"content-type") or (b"",))[-1]
+    content_type = media_types.media_type_of(declared) or media_types.sniffed_type(url, body)
+    page = ParsedPage(content_type, language=next(reversed(values(b"content-language")), None))
+    if rendered:
+        response = _Response(url, body, "utf-8", "text/html", start, rendered)
+    else:
+        charset = _CHARSET.search(declared.decode("latin-1"))
+        media_type = media_types.type_to_read(url, content_type)
+        response = _Response(url, body, charset and charset[1], media_type, start, rendered)
+    for value in values(b"x-robots-tag"):
+        _direct(page, config, *robots_directives(value, config.agent))
+    if reader := _READERS.get(response.media_type):
+        reader(page, response, config)
+    page.hash = page.hash or _digest(body)
+    if b"link" in headers:
+        _read_link_headers(page, url, headers[b"link"], config)
+    if not (page.redirect or rendered) and (refresh := values(b"refresh")):
+        _refresh(page, config, url, url, refresh_target(refresh[-1]))
+    return page
+
+
+def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> None:
+    xhtml = response.media_type == "application/xhtml+xml"
+    document = Document(response.body, response.charset, config.agent, xhtml=xhtml)
+    page.html, page.encoding = response.body, document.encoding
+    page.title, page.description = document.title, document.description
+    page.language = document.language or page.language
+    _direct(page, config, document.noindex, document.nofollow)
+    base = resolve(response.url, document.base) if document.base else response.url
+    if not is_web_url(base):
+        base = response.url
+    page.published, page.modified, page.author = document.metadata()
+    if config.fields:
+        page.fields = config.field_reader.read(document.tree, base)
+    texts = document.link_texts() if config.link_text else []
+    _set_links(page, response, config, base, document.hrefs(), texts)
+    _add_relations(page, config, response.url, base, document.relations)
+    if not response.rendered:
+        document.show_noscript()
+    target, page.needs_browser = document.read_scripts()
+    if not response.rendered:
+        _refresh(page, config, response.url, base, document.refresh or target)
+        # A script that leads to a route of this same page is the start of an application.
+        page.needs_browser |= bool(target and route_of(target) and not page.redirect)
+    if config.extracts:
+        _take(page, config, config.extractor.extract(document.body, document.title, base))
+    elif response.rendered and document.body is not None:
+        page.hash = _digest("\n".join(visible_lines(document.body)).encode())
+
+
+def _read_text(page: ParsedPage, response: _Response, config: ParseConfig) -> None:
+    is_markdown = response.media_type in media_types.MARKDOWN_TYPES or _LLMS_TXT.match(response.url)
+    page.encoding, text = html_to_unicode(
+        f"charset={response.charset}", response.body, auto_detect_fun=lambda it: detect(it).encoding
+    )
+    if is_markdown and response.start:
+        _set_links(page, response, config, response.url, *markdown_links(text))
+    if config.extracts:
+        outlined = is_markdown and config.sections and config.content != "html"
+        _take(page, config, Content(text, text, markdown_sections(text) if outlined else []))
+
+
+_READERS: dict[str, Callable[[ParsedPage, _Response, ParseConfig], None]] = {
+    **dict.fromkeys(media_types.HTML_TYPES, _read_html),
+    **dict.fromkeys((*media_types.TEXT_TYPES, *media_types.DATA_TYPES), _read_text),
+}
+
+
+def _set_links(
+    page: ParsedPage,
+    response: _Response,
+    config: ParseConfig,
+    base: str,
+    hrefs: list[str],
+    texts: list[str],
+) -> None:
+    if len(hrefs) > config.max_links:
+        raise TooLarge(f"It has {len(hrefs):,} links, over max_links.")
+    resolved = _RESOLVER.resolve(base, hrefs, page.encoding or "utf-8")
+    urls: Iterable[str] = resolved.values()
+    if config.link_text or response.rendered:
+        urls = [
+            resolved[href.partition("#")[0]] + (route_of(href) if response.rendered else "")
+            for href in hrefs
+        ]
+    if config.link_text:
+        links = dict.fromkeys(zip(urls, texts, strict=True))
+        page.links, page.link_texts = [url for url, _ in links], [text for _, text in links]
+    else:
+        distinct = dict.fromkeys(urls)
+        distinct.pop(response.url, None)
+        page.links = list(distinct)
+
+
+def _add_links(page: ParsedPage, config: ParseConfig, urls: list[str]) -> None:
+    """Add links that have no text, unless the page has them already."""
+    known = set(page.links) if urls else ()
+    new = [url for url in dict.fromkeys(urls) if url not in known]
+    if len(page.links) + len(new) > config.max_links:
+        raise TooLarge(f"It has {len(page.links) + len(new):,} links, over max_links.")
+    page.links += new
+    page.link_texts += [""] * len(new) if config.link_text else []
+
+
+def _add_relations(
+    page: ParsedPage, config: ParseConfig, url: str, base: str, relations: Relations
+) -> None:
+    if relations.canonical and page.canonical is None:
+        page.canonical = resolve(base, relations.canonical)
+    if relations.pages:
+        urls = _RESOLVER.resolve(base, relations.pages, page.encoding or "utf-8").values()
+        _add_links(page, config, [it for it in urls if it != url])
+    if relations.feeds:
+        feeds = [resolve(base, href) for href in relations.feeds]
+        page.feeds = list(dict.fromkeys([*page.feeds, *filter(is_web_url, feeds)]))
+
+
+def _read_link_headers(
+    page: ParsedPage, url: str, values: Sequence[bytes], config: ParseConfig
+) -> None:
+    relations = Relations()
+    for value in values:
+        relations.add_header(value.decode(errors="replace"))
+    relations.pages += filter(None, [relations.canonical])
+    _add_relations(page, config, url, url, relations)
+
+
+def _take(page: ParsedPage, config: ParseConfig, content: Content) -> None:
+    page.length, page.hash = len(content.text), _digest(content.text.encode())
+    if config.content != "none":
+        page.content, page.sections = content.value, content.sections
+
+
+def _direct(page: ParsedPage, config: ParseConfig, noindex: bool, nofollow: bool) -> None:
+    if config.obeys:
+        page.noindex |= noindex
+        page.nofollow |= nofollow
+
+
+def _refresh(page: ParsedPage, config: ParseConfig, url: str, base: str, to: str | None) -> None:
+    # A page that reloads itself is a page.
+    if not to or (destination := resolve(base, to)) == url:
+        return
+    # A browser stays on the page while it downloads a file or hands a URL to another program.
+    is_file = media_types.extension_of(destination) in media_types.FILE_EXTENSIONS
+    if is_web_url(destination) and not is_file:
+        page.redirect, page.needs_browser = destination, False
+    else:
+        _add_links(page, config, [destination])
+
+
+def _digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
-
-
-def _now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-
-
-class Reader:
-    def __init__(
-        self, options: Options, rules: Rules, *, agent: str, obeys: bool, link_text: bool
-    ) -> None:
-        self.agent = agent
-        self._options = options
-        self._rules = rules
-        self._obeys = obeys
-        self.link_text = link_text
-        self._resolver = LinkResolver()
-        form = "text" if options.content == "none" else options.content
-        self._extractor = Extractor(form, options.selector, options.drop_selector)
-        self._extracts = options.content != "none" or options.min_text > 0
-
-    def confirmed(self, stored: Page, response: Response) -> Page | None:
-        """The stored page after a 304, unless that is for a version with another date."""
-        modified = response.headers.get(b"Last-Modified")
-        if not stored.etag and modified and modified.decode("latin-1") != stored.modified:
-            return None
-        for value in response.headers.getlist(b"X-Robots-Tag"):
-            self._direct(stored, *robots_directives(value.decode("latin-1"), self.agent))
-        stored.fetched_at = _now()
-        return stored
-
-    def open(self, url: str, response: Response) -> tuple[Page, Document | None]:
-        """Read the headers and all of a body that is not HTML. HTML is parsed, for `read_html`."""
-        headers = {name.lower(): values for name, values in dict.items(response.headers) if values}
-
-        def header(name: bytes) -> str | None:
-            return headers[name][-1].decode("latin-1") if name in headers else None
-
-        media_type = media_type_of(headers.get(b"content-type", [b""])[-1]) or _sniffed(response)
-        page = Page(
-            response.status,
-            content_type=media_type,
-            language=header(b"content-language"),
-            fetched_at=_now(),
-            etag=header(b"etag"),
-            modified=header(b"last-modified"),
-        )
-        for value in headers.get(b"x-robots-tag", ()):
-            self._direct(page, *robots_directives(value.decode("latin-1"), self.agent))
-        if refresh := header(b"refresh"):
-            self._refresh(page, url, url, refresh_target(refresh))
-        if isinstance(response, TextResponse) and media_type in HTML_TYPES:
-            if not self._extracts:
-                page.hash = digest(response.body)
-            html = response.body if response.encoding == "utf-8" else response.text
-            return page, Document(html, self.agent)
-        if isinstance(response, TextResponse) and media_type in TEXT_TYPES and self._extracts:
-            self._take(page, response.text, response.text)
-        else:
-            page.hash = digest(response.body)
-        return page, None
-
-    def read_links(self, page: Page, url: str, document: Document, encoding: str) -> str:
-        """Fill in the links and the metadata. Return the base URL."""
-        base = resolve(url, document.base) if document.base else url
-        if not is_web_url(base):
-            base = url
-        anchors = document.anchors() if self.link_text else []
-        hrefs = [href for href, _ in anchors] if self.link_text else document.hrefs()
-        if len(hrefs) > self._options.max_links:
-            raise TooLarge(f"It has {len(hrefs):,} links, over max_links.")
-        urls = self._resolver.resolve(base, hrefs, encoding)
-        if self.link_text:
-            links = dict.fromkeys(
-                f"{urls[href.partition('#')[0]]}\t{text}" for href, text in anchors
-            )
-        else:
-            links = dict.fromkeys(urls.values())
-            links.pop(url, None)
-        page.links = list(dict.fromkeys([*page.links, *links]) if page.links else links)
-        page.title, page.description = document.title, document.description
-        page.language = document.language or page.language
-        page.canonical = resolve(base, document.canonical) if document.canonical else None
-        self._direct(page, document.noindex, document.nofollow)
-        self._refresh(page, url, base, document.refresh)
-        return base
-
-    def read_content(self, page: Page, document: Document, base: str) -> None:
-        """This takes the document apart, so it comes last."""
-        if self._extracts:
-            self._take(page, *self._extractor.extract(document, base))
-
-    def _take(self, page: Page, text: str, value: str) -> None:
-        page.length, page.hash = len(text), digest(text.encode())
-        page.content = None if self._options.content == "none" else value
-
-    def _direct(self, page: Page, noindex: bool, nofollow: bool) -> None:
-        if self._obeys:
-            page.noindex |= noindex
-            page.nofollow |= nofollow
-
-    def _refresh(self, page: Page, url: str, base: str, target: str | None) -> None:
-        # A page that reloads itself is a page.
-        if not target or (destination := resolve(base, target)) == url:
-            return
-        # A browser stays on the page while it downloads a file or hands a URL to another program.
-        if is_web_url(destination) and extension_of(destination) not in FILE_EXTENSIONS:
-            page.redirect = destination
-        elif destination not in page.links:
-            page.links = [*page.links, destination]
-
-
-def _sniffed(response: Response) -> str:
-    """Without a Content-Type, Scrapy has chosen the response's class by its bytes."""
-    if isinstance(response, HtmlResponse):
-        return "text/html"
-    return "text/plain" if type(response) is TextResponse else "application/octet-stream"

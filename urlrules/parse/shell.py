@@ -1,10 +1,11 @@
 """Tell an application's empty shell, which JavaScript fills, from a page that is merely short."""
 
 import re
+from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Element, Node, Text
 
-from urlrules.extract.tree import collapse, walk
+from urlrules.extract.tree import collapse
 
 _ENOUGH_TEXT = 200  # Characters outside links and page furniture.
 _NOT_CONTENT = frozenset(
@@ -29,62 +30,65 @@ _NOTICE = re.compile(
     re.IGNORECASE,
 )
 _WRITES_PAGE = re.compile(r"innerHTML|document\.write|\.append(?:Child)?\(|\.html\(|\.render\(")
-_MEDIA = "img, picture, video, audio, object, embed, iframe, form, canvas"
+_MEDIA = ":is(img, picture, video, audio, object, embed, iframe, form, canvas):not(noscript *)"
 
 
-def is_shell(tree: LexborHTMLParser) -> bool:
-    """Whether the page has next to no content of its own, and scripts that would supply it."""
-    body = tree.body
-    if body is None:
-        return False
-    text = _short_text(body)
-    if text is None:
-        return False
-    scripts = [
-        script
-        for script in tree.tags("script")
-        if _SCRIPT_TYPES.fullmatch(script.attrs.sget("type").strip())
-    ]
-    if not scripts:
-        return False
+def is_shell(body: Element, text: str, scripts: list[Element], noscripts: list[Element]) -> bool:
+    """Whether a page with only this `short_text` waits for its scripts to supply the content."""
     if _NOTICE.search(text) or _LOADING.fullmatch(text):
         return True
-    bare = not text and body.css_first(_MEDIA) is None
-    if any(_awaits_content(node, bare) for node in walk(body, _NOT_CONTENT)):
+    bare = not text and body.select_one(_MEDIA) is None
+    if any(isinstance(node, Element) and _awaits_content(node, bare) for node in _walk(body)):
         return True
     if text:
         return False
-    if any("javascript" in notice.text().lower() for notice in tree.tags("noscript")):
+    if any("javascript" in notice.text.lower() for notice in noscripts):
         return True
     return bare and (
-        body.css_first("a[href]") is None
-        or any(_WRITES_PAGE.search(script.text()) for script in scripts)
+        body.select_one("a[href]:not(noscript a)") is None
+        or any(_WRITES_PAGE.search(script.text) for script in scripts)
     )
 
 
-def _short_text(body: LexborNode) -> str | None:
+def runs(script: Element) -> bool:
+    """Whether a browser runs this script, as it does not run data or a template."""
+    return _SCRIPT_TYPES.fullmatch((script.attr("type") or "").strip()) is not None
+
+
+def short_text(body: Element) -> str | None:
     """The page's own text, or None as soon as there is enough of it."""
     text = ""
-    for node in walk(body, _NOT_CONTENT):
-        if (piece := node.text_content) and not piece.isspace():
-            text += piece.strip() + " "
+    for node in _walk(body):
+        if isinstance(node, Text) and (piece := node.data.strip()):
+            text += piece + " "
             if len(text) > _ENOUGH_TEXT:
                 return None
     return collapse(text)
 
 
-def _awaits_content(node: LexborNode, bare: bool) -> bool:
+def _walk(root: Element) -> Iterator[Node]:
+    """The nodes below root in document order, without the elements that are not content."""
+    pending = [iter(root)]
+    while pending:
+        for node in pending[-1]:
+            if not isinstance(node, Element):
+                yield node
+            elif node.tag not in _NOT_CONTENT:
+                yield node
+                pending.append(iter(node))
+                break
+        else:
+            pending.pop()
+
+
+def _awaits_content(node: Element, bare: bool) -> bool:
     """Whether this is an empty element of the kind that applications draw into."""
-    tag = node.tag or "-"
-    if tag.startswith("-") or tag in _NOT_CONTENT:
-        return False
-    attributes = node.attributes
-    if not _MOUNT_ATTRIBUTES.isdisjoint(attributes):
+    if not _MOUNT_ATTRIBUTES.isdisjoint(node.attrs):
         return True
-    name = attributes.get("id") or tag
+    name = node.attr("id") or node.tag
     if _WIDGET_NAME.search(name):
         return False
     if not (_MOUNT_NAME.fullmatch(name) or (bare and _CONTENT_NAME.fullmatch(name))):
         return False
-    text = _short_text(node) or ""
-    return bare or bool(_LOADING.fullmatch(text)) or not (text or node.css_first(_MEDIA))
+    text = short_text(node) or ""
+    return bare or bool(_LOADING.fullmatch(text)) or not (text or node.select_one(_MEDIA))

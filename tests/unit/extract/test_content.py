@@ -2,20 +2,15 @@ import random
 import re
 
 import pytest
+from parsing import parsed, text_of
 
 from urlrules.errors import InputError
 from urlrules.extract.content import Extractor
-from urlrules.parse.html import Document
 
-BASE = "https://example.com/docs/page"
 SENTENCE = "This sentence is long enough to be taken for a real piece of the content of a page."
 ARTICLE = f"<h1>Title</h1>{f'<p>{SENTENCE}</p>' * 4}"
 ARTICLE_TEXT = "\n".join(["Title", *[SENTENCE] * 4])
 LINKS = '<a href="/1">First</a> <a href="/2">Second</a> <a href="/3">Third</a>'
-
-
-def extract(html, form="text", **selectors):
-    return Extractor(form, **selectors).extract(Document(html), BASE)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +36,7 @@ def extract(html, form="text", **selectors):
     ],
 )
 def test_text(html, text):
-    assert extract(html) == (text, text)
+    assert text_of(html) == text
 
 
 @pytest.mark.parametrize(
@@ -73,7 +68,7 @@ def test_text(html, text):
     ],
 )
 def test_furniture_goes_and_the_article_stays(page):
-    assert extract(page.replace("@", ARTICLE)).text == ARTICLE_TEXT
+    assert text_of(page.replace("@", ARTICLE)) == ARTICLE_TEXT
 
 
 @pytest.mark.parametrize(
@@ -105,11 +100,11 @@ def test_furniture_goes_and_the_article_stays(page):
     ],
 )
 def test_content_that_resembles_furniture_stays(page):
-    assert "First Second Third" in extract(page).text
+    assert "First Second Third" in text_of(page)
 
 
 def test_a_short_page_loses_its_navigation_too():
-    assert extract(f"<nav>{LINKS}</nav><p>Hi</p><footer>©</footer>").text == "Hi"
+    assert text_of(f"<nav>{LINKS}</nav><p>Hi</p><footer>©</footer>") == "Hi"
 
 
 @pytest.mark.parametrize(
@@ -127,7 +122,7 @@ def test_a_short_page_loses_its_navigation_too():
 )
 def test_selectors(selectors, text):
     html = '<nav>menu</nav><div>one <b>two</b><script>x</script></div><div class="x">three</div>'
-    assert extract(html, **selectors).text == text
+    assert text_of(html, **selectors) == text
 
 
 @pytest.mark.parametrize("option", ["selector", "drop_selector"])
@@ -142,7 +137,7 @@ def test_html_has_absolute_addresses_and_no_inline_data():
         f'<nav>{LINKS}</nav><p><a href="../a">a</a><img src="data:image/png;base64,AA" alt="x">'
         '<img src="i.png" srcset="j.png 2x"><script>x</script></p>'
     )
-    assert extract(html, "html").value == (
+    assert parsed(html, "html").content == (
         '<p><a href="https://example.com/a">a</a><img alt="x">'
         '<img src="https://example.com/docs/i.png"></p>'
     )
@@ -154,9 +149,9 @@ def test_html_has_absolute_addresses_and_no_inline_data():
     ["<div>", "<span> ", "<blockquote>", "<ul><li>", "<table><tr><td><td>", "<div class=menu>"],
 )
 def test_deep_nesting_loses_no_text(opener, form):
-    content = extract(f"{opener}word " * 3000, form)
-    assert content.text.split() == ["word"] * 3000
-    assert content.value.count("word") == 3000
+    html = f"{opener}word " * 3000
+    assert text_of(html).split() == ["word"] * 3000
+    assert parsed(html, form).content.count("word") == 3000
 
 
 def random_markup(rng, words, depth=0):
@@ -187,7 +182,7 @@ def random_markup(rng, words, depth=0):
 def test_no_word_is_lost_glued_or_split(seed):
     words = []
     html = random_markup(random.Random(seed), words)
-    markdown = extract(html, "markdown")
-    assert markdown.text.split() == words
-    assert re.findall(r"\w+", re.sub("[*`]", "", markdown.value)) == words
-    assert extract(html).text == extract(html, "html").text == markdown.text
+    text, markdown = parsed(html), parsed(html, "markdown")
+    assert text.content.split() == words
+    assert re.findall(r"\w+", re.sub("[*`]", "", markdown.content)) == words
+    assert text.hash == parsed(html, "html").hash == markdown.hash

@@ -1,7 +1,5 @@
 import pytest
-
-from urlrules.extract.content import Extractor
-from urlrules.parse.html import Document
+from parsing import markdown_of as markdown
 
 CASES = {
     "headings": ("<h1>A <i>b</i></h1><p>c<h3>C# <br>d #</h3>", "# A *b*\n\nc\n\n### C# d \\#"),
@@ -15,7 +13,7 @@ CASES = {
     "literal entity": ("&amp;copy; a &amp; b", r"\&copy; a & b"),
     "literal block starts": ("<p># a<p>1. b<p>- c<p>> d", "\\# a\n\n1\\. b\n\n\\- c\n\n\\> d"),
     "code": ("<code>a*b</code> <kbd>`</kbd>", "`a*b` `` ` ``"),
-    "link": ('Hi!<a href="../a (1)">b</a>', r"Hi\![b](https://example.com/a%20\(1\))"),
+    "link": ('Hi!<a href="../a (1)">b</a>', r"Hi\![b](https://example.com/a%20(1))"),
     "link in code": ('<code><a href="/f">f</a></code>', "[`f`](https://example.com/f)"),
     "link around blocks": (
         '<a href="/c"><h2>a</h2>b</a>',
@@ -26,12 +24,12 @@ CASES = {
     "inline image": ('<img src="data:image/png;base64,AA" alt="Chart">', "Chart"),
     "late image": ('<img src="data:," data-src="/i.png">', "![](https://example.com/i.png)"),
     "lists": ("<ul><li>a<ol><li>b<li>c</ol><li>d</ul>e", "- a\n  1. b\n  2. c\n- d\n\ne"),
-    "list start": ('a<ol start="9"><li>b<li>c<p>d</ol>', "a\n\n9. b\n10. c\n\n    d"),
+    "list start": ('a<ol start="9"><li>b<li>c<p>d</ol>', "a\n\n9. b\n\n10. c\n\n    d"),
     "quote": ("<blockquote><p>a<p>b<ul><li>c</ul></blockquote>", "> a\n>\n> b\n>\n> - c"),
     "fence": ('<pre><code class="language-py"> a*\n\nb</code></pre>', "```py\n a*\n\nb\n```"),
     "language on a wrapper": ('<div class="highlight-c"><div><pre>a</pre>', "```c\na\n```"),
     "fence in code": ('<pre>```\n<a href="/x">a</a></pre>', "````\n```\na\n````"),
-    "fence in a list": ("<ul><li>a<pre>b\nc</pre></ul>", "- a\n\n  ```\n  b\n  c\n  ```"),
+    "fence in a list": ("<ul><li>a<pre>b\nc</pre></ul>", "- a\n  ```\n  b\n  c\n  ```"),
     "table": (
         "<table><caption>T</caption><tr><th>a<th>b|c<tr><td><p>1<p>2<td><code>x</code></table>",
         "T\n\n| a | b\\|c |\n| --- | --- |\n| 1 2 | `x` |",
@@ -42,10 +40,6 @@ CASES = {
     ),
     "layout table": ("<table><tr><td><h2>a</h2><td><pre>b</pre></table>", "## a\n\n```\nb\n```"),
 }
-
-
-def markdown(html):
-    return Extractor("markdown").extract(Document(html), "https://example.com/docs/page").value
 
 
 @pytest.mark.parametrize("name", CASES)

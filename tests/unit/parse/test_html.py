@@ -1,6 +1,9 @@
 import pytest
+from parsing import parsed
 
-from urlrules.parse.html import Document, robots_directives
+from urlrules.extract.visible import visible
+from urlrules.parse.directives import robots_directives
+from urlrules.parse.html import Document
 
 PROSE = "<p>" + "A sentence of ordinary length about nothing much. " * 8 + "</p>"
 APP = '<script src="/static/app.js"></script>'
@@ -16,12 +19,10 @@ MENU = '<header><h1>Shop</h1><nav><a href="/">Home</a> <a href="/help">Help</a><
         ("<svg><title>Icon</title></svg><title>Page</title>", "title", "Page"),
         ("<title></title>", "title", None),
         (b"\xef\xbb\xbf<title>caf\xc3\xa9 \xff</title>", "title", "café \ufffd"),
-        ("<title>a\ud800</title>", "title", "a?"),
         ('<meta NAME="Description" content=" a\n b ">', "description", "a b"),
         ('<meta name="description">', "description", None),
         ('<html lang=" de-AT ">', "language", "de-AT"),
         ('<meta http-equiv="Content-Language" content="fr">', "language", "fr"),
-        ('<link rel="alternate" href="/x"><link rel="Canonical" href="../a">', "canonical", "../a"),
         ('<base target="_top"><base href="/one/"><base href="/two/">', "base", "/one/"),
         ('<meta name="ROBOTS" content="NoIndex">', "noindex", True),
         ('<meta name="robots" content="noindex">', "nofollow", False),
@@ -34,7 +35,9 @@ MENU = '<header><h1>Shop</h1><nav><a href="/">Home</a> <a href="/help">Help</a><
     ],
 )
 def test_metadata(html, attribute, expected):
-    assert getattr(Document(html), attribute) == expected
+    assert (
+        getattr(Document(html if isinstance(html, bytes) else html.encode()), attribute) == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +54,7 @@ def test_metadata(html, attribute, expected):
     ],
 )
 def test_refresh(content, target):
-    assert Document(f'<meta http-equiv="Refresh" content="{content}">').refresh == target
+    assert Document(f'<meta http-equiv="Refresh" content="{content}">'.encode()).refresh == target
 
 
 @pytest.mark.parametrize(
@@ -91,15 +94,14 @@ def test_robots_directives(value, expected):
     ],
 )
 def test_links(html, anchors):
-    document = Document(html)
-    assert document.anchors() == anchors
-    assert document.hrefs() == [href for href, _ in anchors]
+    document = Document(html.encode())
+    assert list(zip(document.hrefs(), document.link_texts(), strict=True)) == anchors
 
 
 def test_lines():
     html = "<title>t</title><p> one <b>two</b>\n<script>x()</script><style>p{}</style><!--c-->"
-    assert Document(html).lines() == ["one", "two"]
-    assert Document("<frameset></frameset>").lines() == []
+    assert visible(f"{html}<img src=a>".encode(), "utf-8") == (["one", "two"], ["a"])
+    assert visible(b"<frameset></frameset>", "utf-8") == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -117,7 +119,7 @@ def test_lines():
     ],
 )
 def test_a_shell_needs_a_browser(html):
-    assert Document(html).needs_browser()
+    assert parsed(html).needs_browser
 
 
 @pytest.mark.parametrize(
@@ -139,4 +141,4 @@ def test_a_shell_needs_a_browser(html):
     ],
 )
 def test_an_ordinary_page_needs_no_browser(html):
-    assert not Document(html).needs_browser()
+    assert not parsed(html).needs_browser

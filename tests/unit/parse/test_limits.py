@@ -1,6 +1,11 @@
 import pytest
 
-from urlrules.parse.html import Document, TooLarge
+from urlrules.errors import TooLarge
+from urlrules.parse.html import Document
+
+
+def hrefs(html):
+    return Document(html.encode()).hrefs()
 
 
 def repeated(markup, times):
@@ -26,11 +31,11 @@ def repeated(markup, times):
 )
 def test_large_pages_are_read_to_the_end(start, markup, times):
     html = f"{start}{repeated(markup, times)}'></script><a href=/end>end</a>"
-    assert Document(html).hrefs() == ["/end"]
+    assert hrefs(html) == ["/end"]
 
 
 def test_every_link_of_a_long_list_is_found():
-    assert len(set(Document(repeated("<a href=/#>link</a>", 100_000)).hrefs())) == 100_000
+    assert len(set(hrefs(repeated("<a href=/#>link</a>", 100_000)))) == 100_000
 
 
 @pytest.mark.parametrize(
@@ -51,23 +56,23 @@ def test_every_link_of_a_long_list_is_found():
         "<svg><a>",
     ],
 )
-def test_extreme_nesting_is_refused(markup):
-    with pytest.raises(TooLarge, match="nested"):
-        Document(repeated(markup, 60_000))
+def test_extreme_nesting_is_read(markup):
+    assert hrefs(repeated(markup, 30_000) + "<a href=/end>end</a>") == ["/end"]
+
+
+def test_a_tag_may_have_many_attributes():
+    assert hrefs(f"<a {repeated('a# ', 50_000)} href=/end>end</a>") == ["/end"]
 
 
 @pytest.mark.parametrize(
-    ("html", "cause"),
+    ("start", "markup", "times", "cause"),
     [
-        ("<div>" * 100_000 + "</div>" * 100_000, "25,000 deep"),
-        ("<span>" * 20_000 + "</x>" * 100_000, "inside deeply nested"),
-        (repeated("<p><b id=#>text", 5_000), "unclosed"),
-        (repeated("<p><b title='<' id=#>text", 5_000), "unclosed"),
-        (repeated("<p><STRONG title='>' id=#>text", 5_000), "unclosed"),
-        (f"<p {repeated('a# ', 50_000)}></p>", "attributes"),
+        ("", "<p>", 2_000_001, "It has over 2,000,000 elements"),
+        (repeated("<p><b id=#>", 16), "<p>text", 150_000, "unclosed"),
+        ("</b>" * 16 + repeated("<p><B title='>' id=#>", 16), "<p>text", 150_000, "unclosed"),
     ],
-    ids=["balanced", "stray end tags", "copies", "copies with <", "copies with >", "attributes"],
+    ids=["elements", "copies", "copies after stray end tags"],
 )
-def test_the_refusal_names_its_cause(html, cause):
+def test_a_tree_that_would_fill_the_memory_is_refused(start, markup, times, cause):
     with pytest.raises(TooLarge, match=cause):
-        Document(html)
+        hrefs(start + markup * times)

@@ -1,0 +1,134 @@
+"""Give words or marks to what a page says with icons, task boxes and labelled buttons."""
+
+import re
+from collections.abc import Iterable
+
+from turbohtml import Element, Text
+
+from urlrules.extract.tree import collapse, parent_of
+from urlrules.extract.verbatim import make_verbatim
+
+TICK, CROSS = "✓", "✗"
+
+_TICKS = r"check(?:mark|ed)?|tick|yes|ok|done|true"
+_CROSSES = r"x|xmark|times|cross|close|no|remove|cancel|false"
+_SHAPE = r"(?:[-_](?:circle|square|mark|alt|lg|sm|o|fill|filled|solid|outline|bold|icon|big|\d+))*"
+_ICON_NAME = re.compile(
+    rf"(?:^|[\s/#_:-])(?:({_TICKS})|{_CROSSES})(?:icon)?{_SHAPE}(?=$|\s|\.(?:svg|png|gif|webp))",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(rf"({_TICKS})|{_CROSSES}", re.IGNORECASE)
+# Utility classes such as `overflow-x` and `space-x-2` speak of an axis.
+_AXIS = re.compile(r"\b(?:overflow|space|gap|translate|scale|border|divide|inset|flip)-x\S*")
+_ICONS = ":is(svg, img, i, span:empty):is(td *, li *), td[class]:empty"
+_FEW_NODES = 8
+_CONTROL = re.compile(
+    r"\W*(?:cop(?:y|ied)|close|dismiss|(?:expand|collapse|show|hide|toggle|open|load|read|view)\b"
+    r"|menu|search|share|print|subscribe|sign|log ?in|next|prev|back|play|add to|buy|accept)",
+    re.IGNORECASE,
+)
+_OPERATION = re.compile(r"(?:get|put|post|del|delete|patch|head|options)\b", re.IGNORECASE)
+
+
+def repair_icons(body: Element) -> None:
+    """Write a mark for a tick or cross in a cell or list item, and a label for a cell's lone icon.
+
+    Ticks in a list with no cross are only bullets.
+    """
+    ticks: list[tuple[Element, Element | None]] = []
+    crossed = set()
+    for icon in body.select(_ICONS):
+        holder = icon.closest("td, li, a, button")
+        if holder is None or holder.tag in ("a", "button") or icon.parent is None:
+            continue
+        if icon.tag == "i" and icon.text.strip():
+            continue
+        mark = _mark_of(icon)
+        if holder.tag == "td":
+            if mark:
+                _write(icon, mark)
+            elif icon.tag != "img" and (label := _label_of(icon)) and _is_alone(icon, holder):
+                _write(icon, label)
+        elif mark == TICK:
+            ticks.append((icon, parent_of(holder)))
+        elif mark:
+            crossed.add(parent_of(holder))
+            _write(icon, mark)
+    for icon, within in ticks:
+        if within in crossed:
+            _write(icon, TICK)
+
+
+def _is_alone(icon: Element, cell: Element) -> bool:
+    return len(cell) < _FEW_NODES and cell.text.strip() == icon.text.strip()
+
+
+def _write(icon: Element, text: str) -> None:
+    if icon.tag == "td":
+        icon.text = text
+    else:
+        icon.replace_with(Text(f" {text} "))
+
+
+def _label_of(icon: Element) -> str:
+    title = icon.select_one("title")
+    label = icon.attr("aria-label") or icon.attr("title") or icon.attr("alt")
+    return collapse(label or (title.text if title else ""))
+
+
+def _mark_of(icon: Element) -> str | None:
+    names = [icon.attr(name) for name in ("class", "data-icon", "data-testid")]
+    if icon.tag == "img":
+        # A photograph's file name may end in any word, so only a name with nothing else counts.
+        file = (icon.attr("src") or "").partition("?")[0].rpartition("/")[2]
+        names = [file] if _ICON_NAME.match(re.sub(r"^(?:icon|green|red)[-_]", "", file)) else []
+    elif use := icon.select_one("use"):
+        names += [use.attr("href"), use.attr("xlink:href")]
+    if icon.tag == "svg" and (wrapper := parent_of(icon)) and wrapper.tag in ("span", "i"):
+        names.append(wrapper.attr("class"))
+    named = _LABEL.fullmatch(_label_of(icon)) or _ICON_NAME.search(
+        _AXIS.sub("", " ".join(filter(None, names)))
+    )
+    return named and (TICK if named[1] else CROSS)
+
+
+def repair_emoji(body: Element) -> None:
+    """An emoji that is drawn as an image has its character as the alt text."""
+    for image in body.select("img:is(.emoji, .twemoji, .emojione, .wp-smiley)[alt]"):
+        image.replace_with(Text(image.attr("alt") or ""))
+
+
+def repair_task_boxes(inputs: Iterable[Element]) -> None:
+    """Write `[x]` or `[ ]` for a checkbox that shows a state, and is no switch or form field."""
+    for box in inputs:
+        if (box.attr("type") or "").lower() != "checkbox":
+            continue
+        is_control = box.attr("disabled") is None and (box.attr("id") or box.attr("name"))
+        if not is_control and box.closest("li, td") is not None:
+            box.insert_after(Text(" "))
+            make_verbatim(box, "[ ]" if box.attr("checked") is None else "[x]")
+
+
+def repair_buttons(buttons: Iterable[Element]) -> None:
+    """Turn a button that shows content, such as an API's method and path, into plain markup."""
+    for button in buttons:
+        if button.attr("type") == "submit" or button.select_one("*") is None:
+            continue
+        parts = [part for part in button if part.text.strip() and not _is_drawing(part)]
+        text = " ".join(part.text.strip() for part in parts)
+        if not parts or (_CONTROL.match(text) and not _names_a_field(button)):
+            continue
+        if len(parts) > 1 or _OPERATION.match(text) or _names_a_field(button):
+            for part in parts:
+                part.insert_after(Text(" "))
+            button.insert_before(Text(" "))
+            button.tag = "span"
+
+
+def _is_drawing(node: object) -> bool:
+    return isinstance(node, Element) and node.tag == "svg"
+
+
+def _names_a_field(button: Element) -> bool:
+    """Whether this is the name in a row of a schema, which opens to show the fields within."""
+    return button.select_one("[class*=property-name]") is not None

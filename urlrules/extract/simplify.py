@@ -1,0 +1,105 @@
+"""Reduce the chosen content to the markup that turbohtml writes truly as text and as Markdown."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from turbohtml import Element, NodeFilter, NodeIterator, Text
+
+from urlrules.extract import marks
+from urlrules.extract.codeblock import flatten_code_blocks
+from urlrules.extract.tables import gather_table_parts, simplify_table
+from urlrules.extract.tree import BLOCKS, HEADINGS, words
+from urlrules.extract.verbatim import VERBATIM
+
+# The writers take the first group for inline elements, and do not know the others.
+_RENAMED = {
+    **dict.fromkeys(words("center dialog fieldset form hgroup legend noscript search"), "div"),
+    **dict.fromkeys(words("listing plaintext xmp"), "pre"),
+    **dict.fromkeys(words("dir menu"), "ul"),
+    **dict.fromkeys(words("s strike"), "del"),
+    "caption": "div",
+    "tt": "code",
+}
+_TAGS = (*_RENAMED, *HEADINGS, *words("sup sub q del pre table ul ol blockquote img"), VERBATIM)
+_TOUCHING = "a + a, code + code, b + b, strong + strong, i + i, em + em"
+_WRITTEN_BLOCKS = tuple(BLOCKS - {*_RENAMED, "br", "td", "th", "tr"})
+
+
+class Simplified(NamedTuple):
+    """Content that is ready for the writers, and what they would otherwise search it for."""
+
+    root: Element
+    #: Its headings, lists, quotes, images and the like, by tag.
+    tags: defaultdict[str, list[Element]]
+    #: The cells, by row, of tables that became plain blocks.
+    loose_rows: list[list[Element]]
+    #: The elements that hold blocks and are none themselves, such as a link around a card.
+    around_blocks: list[Element]
+    #: Its characters, with nothing between blocks.
+    characters: str
+
+
+def simplify(root: Element, classes: frozenset[str]) -> Simplified:
+    """Simplify what lies inside the element, on a page that uses these classes."""
+    gather_table_parts(root)
+    tags: defaultdict[str, list[Element]] = defaultdict(list)
+    for node in list(root.iter_elements(_TAGS)):
+        tag = node.tag
+        if tag in _RENAMED and tag != "caption":
+            node.tag = tag = _RENAMED[tag]
+        tags["heading" if tag in HEADINGS else tag].append(node)
+    _write_marks(root, tags, classes)
+    if tags["pre"]:
+        flatten_code_blocks(root)
+    loose_rows = [row for table in tags["table"] for row in simplify_table(table)]
+    for caption in tags["caption"]:
+        caption.tag = _RENAMED["caption"]
+    for node in root.select(_TOUCHING):
+        _part_or_join(node)
+    characters = root.text
+    if "\xa0" in characters:
+        _break_spaces(root)
+    parents = dict.fromkeys(block.parent for block in root.iter_elements(_WRITTEN_BLOCKS))
+    around = [it for it in parents if isinstance(it, Element) and it.tag not in _WRITTEN_BLOCKS]
+    return Simplified(root, tags, loose_rows, around, characters)
+
+
+def _write_marks(
+    root: Element, tags: defaultdict[str, list[Element]], classes: frozenset[str]
+) -> None:
+    if not classes.isdisjoint(marks.FRACTION_CLASSES):
+        marks.write_fractions(root)
+    for node in (*tags["sup"], *tags["sub"]):
+        if node.tag != "span":
+            marks.write_script(node)
+    if not classes.isdisjoint(marks.NOTE_CLASSES):
+        marks.write_note_marks(root)
+    for node in tags["q"]:
+        node.tag = "span"
+        node.insert(0, Text("“"))
+        node.append(Text("”"))
+    for node in tags["del"]:
+        # Code has no styles, so the mark must be part of its text.
+        if node.closest("pre, code, kbd, samp") is not None:
+            marks.write_struck(node)
+
+
+def _part_or_join(node: Element) -> None:
+    """Two links that touch are two things, and two spans of one style are one."""
+    previous = node.previous_sibling
+    if not isinstance(previous, Element):
+        return
+    if node.tag != "a":
+        previous.extend(list(node))
+        node.extract()
+    elif previous.text[-1:].isalnum() and node.text[:1].isalnum():
+        targets = (previous.attr("href"), node.attr("href"))
+        if all(targets) and targets[0] != targets[1]:
+            node.insert_before(Text(" "))
+
+
+def _break_spaces(root: Element) -> None:
+    """Put plain spaces for no-break ones, which a search for the words would not match."""
+    for node in NodeIterator(root, NodeFilter.SHOW_TEXT):
+        if isinstance(node, Text) and "\xa0" in (data := node.data):
+            node.data = data.replace("\xa0", " ")

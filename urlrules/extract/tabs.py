@@ -1,0 +1,78 @@
+"""Move each tab's label from the row of labels to the top of its panel."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from urlrules.extract.tree import collapse, outermost, parent_of
+
+TAB_SETS = {
+    "tabbed-labels": ("label", ":scope > .tabbed-content > .tabbed-block"),  # MkDocs Material
+    "vp-code-group": (":scope > .tabs > label", ":scope > .blocks > *"),  # VitePress
+    "nav-tabs": ("a, button", ".tab-pane"),  # Bootstrap
+}
+"""For tabs without ARIA roles: the class around the labels, then CSS for labels and panels."""
+
+_POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
+_FARTHEST = 3  # How many levels above its labels a set's panels are looked for.
+
+
+def repair_tabs(body: Element, rows: Iterable[Element]) -> None:
+    """Repair the sets whose labels lie in these elements."""
+    by_id: dict[str | None, Element] | None = None
+    for row in rows:
+        named = (css for name, css in TAB_SETS.items() if row.has_class(name))
+        label_css, panel_css = next(named, ("[role=tab]", "[role=tabpanel]"))
+        labels = row.select(label_css)
+        if by_id is None:
+            by_id = _panels_by_id(body)
+        panels = [_named_panel(label, by_id) for label in labels]
+        if not any(panels):
+            panels = [*_panels_in_order(row, panel_css, len(labels))] or panels
+        for label, panel in zip(labels, panels, strict=True):
+            if panel is None or panel in label.ancestors:
+                label.insert_after(Text(" "))
+            else:
+                _put_above(label, panel)
+
+
+def _panels_by_id(body: Element) -> dict[str | None, Element]:
+    """Each panel under its own id, and under "for" and the id of its label."""
+    panels: dict[str | None, Element] = {}
+    for panel in body.select("[role=tabpanel], .tab-pane"):
+        for key in (panel.attr("id"), (label := panel.attr("aria-labelledby")) and f"for {label}"):
+            # Sets that repeat one another's ids are matched by their order instead.
+            if key and panels.setdefault(key, panel) != panel:
+                return {}
+    return panels
+
+
+def _named_panel(label: Element, by_id: dict[str | None, Element]) -> Element | None:
+    keys = [(label.attr(name) or "").removeprefix("#") for name in _POINTERS]
+    return next(filter(None, map(by_id.get, [*keys, f"for {label.attr('id')}"])), None)
+
+
+def _panels_in_order(row: Element, css: str, count: int) -> list[Element]:
+    for holder in (row, *islice(row.ancestors, _FARTHEST)):
+        if isinstance(holder, Element):
+            panels = holder.select(css) if ":scope" in css else outermost(holder, css)
+            if panels:
+                return panels if len(panels) == count else []
+    return []
+
+
+def _put_above(label: Element, panel: Element) -> None:
+    label.remove("svg, script, style")
+    if text := collapse(label.text):
+        title = Element("p", None, [Element("strong", None, [Text(text)])])
+        if panel.tag == "pre":
+            panel.insert_before(title)
+        else:
+            panel.insert(0, title)
+    for name in ("hidden", "aria-hidden", "style"):
+        panel.attrs.pop(name, None)
+    item = parent_of(label)
+    label.extract()
+    if item is not None and item.tag == "li" and not item.text.strip():
+        item.extract()
