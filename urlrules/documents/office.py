@@ -4,12 +4,10 @@ Only `to_document` is called. It is compiled code with no network access, unlike
 `to_markdown` functions, which have an option that uploads the file.
 """
 
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from html import escape
 from itertools import groupby
-from zipfile import BadZipFile
 
 import anydoc
 
@@ -24,9 +22,9 @@ _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 def read_office(body: bytes) -> tuple[Converted, list[Block]]:
     """A file's properties and blocks. Raises Unreadable."""
-    # anydoc says best what is wrong with a package that Python cannot unpack.
+    # anydoc says best what is wrong with a package that Python cannot unpack, in any of many ways.
     marked = body
-    with suppress(BadZipFile, NotImplementedError, RuntimeError, zlib.error):
+    with suppress(Exception):
         marked = with_marks(body)
     try:
         document = anydoc.to_document(marked)
@@ -73,7 +71,7 @@ class _Writer:
                 text, html = _formula(block.text, "$$")
                 yield Block(text, f"<p>{html}</p>")
             elif block.content:
-                text, html = (spelt_out(each).strip() for each in self._inlines(block.content))
+                text, html = map(str.strip, spelt_out(*self._inlines(block.content)))
                 text = "\n".join(filter(None, (" ".join(s.split()) for s in text.split("\n"))))
                 if block.level and text:
                     yield heading(text, block.level)

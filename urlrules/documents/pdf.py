@@ -129,13 +129,15 @@ def _places(lines: list[Line], bookmarks: list[_Bookmark]) -> list[tuple[int, in
             start, end = min(
                 spans,
                 key=lambda span: (
-                    abs(lines[span[0]].baseline - top) if top else -lines[span[0]].height
+                    abs(lines[span[0]].first.baseline - top) if top else -lines[span[0]].height
                 ),
             )
             spans.remove((start, end))
         elif top:
-            below = (index for index, line in enumerate(lines) if line.baseline <= top + 1)
-            start = end = max(below, key=lambda index: lines[index].baseline, default=len(lines))
+            below = (index for index, line in enumerate(lines) if line.first.baseline <= top + 1)
+            start = end = max(
+                below, key=lambda index: lines[index].first.baseline, default=len(lines)
+            )
         else:
             start = end = latest
         places.append((start, end, bookmark))

@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 from pypdfium2 import PdfTextPage
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_NUMBER_END = re.compile(r"[-−+]?\d{1,9}(?!\d)")
+_NUMBER = re.compile(r"[-−+]?\d{1,9}(?!\d)")
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
 _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
 _LIGATURES = str.maketrans(
@@ -19,24 +19,24 @@ _LIGATURES = str.maketrans(
 )
 
 
-class Line(NamedTuple):
-    """A line's text and place, in points from the page's bottom left."""
-
-    text: str
-    left: float
-    right: float
-    baseline: float
-    last_baseline: float
-    """Lower than the first if PDFium has joined two lines at a hyphen."""
-    height: float
-
-
 class _Glyph(NamedTuple):
+    """Where a character stands, in points from the page's bottom left."""
+
     left: float
     right: float
     baseline: float
     height: float
     upright: bool
+
+
+class Line(NamedTuple):
+    """A line's text, the characters at its ends, and the height of its type."""
+
+    text: str
+    first: _Glyph
+    last: _Glyph
+    """Lower than the first if PDFium has joined two lines at a hyphen."""
+    height: float
 
 
 class PageText:
@@ -54,17 +54,10 @@ class PageText:
             first, last = self._glyph(match.start()), self._glyph(match.end() - 1)
             text = self._with_exponents(*match.span()).translate(_LIGATURES)
             height = max(first.height, last.height)
-            line = Line(text, first.left, last.right, first.baseline, last.baseline, height)
+            line = Line(text, first, last, height)
             if lines and first.upright and _goes_on(lines[-1], line):
                 before = lines.pop()
-                space = " " if line.left - before.right > height / 10 else ""
-                if before.text[-1].isdigit() and text[0].isdigit():
-                    space = " "
-                line = before._replace(
-                    text=before.text + space + text,
-                    right=line.right,
-                    last_baseline=line.last_baseline,
-                )
+                line = before._replace(text=before.text + _joint(before, line) + text, last=last)
             lines.append(line)
         return lines
 
@@ -85,7 +78,7 @@ class PageText:
         """A line with `^` before each raised number, which PDFium would run on: 10^6, not 106."""
         pieces = []
         copied = start
-        for number in _NUMBER_END.finditer(self._text, start, end):
+        for number in _NUMBER.finditer(self._text, start, end):
             last = None
             for offset in range(number.end() - 2, max(number.start() - 2, start - 1), -1):
                 if self._text[offset] == " ":
@@ -102,10 +95,25 @@ class PageText:
 
 
 def _goes_on(before: Line, line: Line) -> bool:
-    """PDFium also ends a line where the text comes down from a superscript."""
+    """PDFium may also end a line where the text rises or falls."""
     height = max(before.height, line.height)
-    level = abs(before.last_baseline - line.baseline) < height * 0.6
-    return level and -height / 4 < line.left - before.right < height
+    level = abs(before.last.baseline - line.first.baseline) < height * 0.6
+    return level and -height / 4 < line.first.left - before.last.right < height
+
+
+def _joint(before: Line, line: Line) -> str:
+    """What stands between two pieces of one printed line."""
+    height = max(before.height, line.height)
+    gap = line.first.left - before.last.right
+    raised = line.first.baseline - before.last.baseline > height / 6
+    if (
+        raised
+        and gap < height / 5
+        and _NUMBER.match(line.text)
+        and line.first.height < before.last.height
+    ):
+        return "^"
+    return " " if gap > height / 10 or (before.text[-1] + line.text[0]).isdigit() else ""
 
 
 def paragraphs(lines: Sequence[Line]) -> Iterator[list[str]]:
@@ -113,7 +121,7 @@ def paragraphs(lines: Sequence[Line]) -> Iterator[list[str]]:
     start = 0
     for end in range(1, len(lines) + 1):
         if end < len(lines):
-            drop = lines[end - 1].last_baseline - lines[end].baseline
+            drop = lines[end - 1].last.baseline - lines[end].first.baseline
             if 0 <= drop < 1.45 * max(lines[end - 1].height, lines[end].height):
                 continue
         yield _unwrapped(lines[start:end])
@@ -121,11 +129,11 @@ def paragraphs(lines: Sequence[Line]) -> Iterator[list[str]]:
 
 
 def _unwrapped(lines: Sequence[Line]) -> list[str]:
-    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    left, right = min(line.first.left for line in lines), max(line.last.right for line in lines)
     joined = [lines[0].text]
     for before, line in pairwise(lines):
         last, first = before.text[-1], line.text[0]
-        full = before.right > right - (right - left) / 6
+        full = before.last.right > right - (right - left) / 6
         if full and len(before.text) > 15 and _UNSPACED.match(last) and _UNSPACED.match(first):
             joined[-1] += line.text
         elif full and _reads_on(before.text, first):

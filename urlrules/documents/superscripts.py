@@ -5,8 +5,13 @@ anydoc reads it, and the marks are spelt out afterwards.
 """
 
 import re
+from html import escape
 from io import BytesIO
 from zipfile import ZipFile
+
+from turbohtml import Element, parse_fragment
+
+from urlrules.extract.marks import write_script
 
 # Unicode sets these aside for a program's own use, so no document holds them.
 _UP, _DOWN, _END = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -25,12 +30,10 @@ _ODF_STYLE = re.compile(
 _ODF_SPAN = re.compile(rb'(<text:span text:style-name="([^"]+)">)([^<]+)(?=</text:span>)')
 _HTML_TAG = re.compile(rb"<su([pb])(?:\s[^>]*)?(?<!/)>|</su[pb]>")
 _RTF_RUN = re.compile(rb"(\\su(per|b)\b ?(?:[\r\n]|\\[a-tv-z][a-z]*-?\d* ?)*+)([^\\{};]++)(?!;)")
-_TAGS = r"(?:<[^<>]*>)*+"
 _MARKED = re.compile(rf"([{_UP}{_DOWN}])([^{_UP}{_DOWN}{_END}]*+){_END}")
-_SEAM = re.compile(rf"{_END}({_TAGS})([{_UP}{_DOWN}])")
-_READS_WELL_UNMARKED = re.compile(r"st|nd|rd|th|er|re|ème|[oaºª]|TM|[^\w+−-]*|\[.*\]")
-_AFTER_A_DIGIT = re.compile(rf"\d{_TAGS}$")
-_ONE_TERM = re.compile(r"[-+−]?\w*[-+−]?")
+_ANY_MARK = re.compile(f"[{_UP}{_DOWN}{_END}]")
+# One exponent may be several runs of text.
+_SEAM = re.compile(r"</(su[pb])>((?:<[^<>]*>){0,8}?)<\1>")
 
 
 def with_marks(body: bytes) -> bytes:
@@ -78,26 +81,19 @@ def _marked_rtf(run: re.Match[bytes]) -> bytes:
     return rb"%b{\uc0\u%d }%b{\uc0\u%d }" % (run[1], start, run[3], end)
 
 
-def spelt_out(text: str) -> str:
-    """Text or HTML with `^` or `_` in place of the marks."""
+def spelt_out(text: str, html: str) -> tuple[str, str]:
+    """A paragraph's text and HTML, with the marked parts written as they are in a web page."""
+    if not _ANY_MARK.search(text):
+        return text, html
+    return _parsed(escape(text)).text, _parsed(html).inner_html
 
-    def seam(match: re.Match[str]) -> str:
-        opened = max(text.rfind(mark, 0, match.start()) for mark in (_UP, _DOWN))
-        return match[1] if text[opened] == match[2] else match[0]
 
-    def spelt(match: re.Match[str]) -> str:
-        mark, inside = match.groups()
-        words = re.sub(_TAGS, "", inside).strip()
-        if _READS_WELL_UNMARKED.fullmatch(words):
-            return inside
-        # H2O is what people search for. After a digit, it would make another number.
-        if mark == _DOWN and not _AFTER_A_DIGIT.search(
-            match.string, max(match.start() - 60, 0), match.start()
-        ):
-            return inside
-        sign = "^" if mark == _UP else "_"
-        return sign + inside if _ONE_TERM.fullmatch(words) else f"{sign}({inside})"
+def _parsed(html: str) -> Element:
+    def element(marked: re.Match[str]) -> str:
+        tag = "sup" if marked[1] == _UP else "sub"
+        return f"<{tag}>{marked[2]}</{tag}>"
 
-    if _END not in text and _UP not in text and _DOWN not in text:
-        return text
-    return re.sub(f"[{_UP}{_DOWN}{_END}]", "", _MARKED.sub(spelt, _SEAM.sub(seam, text)))
+    tree = parse_fragment(_SEAM.sub(r"\2", _ANY_MARK.sub("", _MARKED.sub(element, html))))
+    for node in tree.select("sup, sub"):
+        write_script(node)
+    return tree.strip_tags("sup, sub")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import NamedTuple
 
 import can_ada
@@ -9,6 +10,7 @@ import turbohtml
 from turbohtml import Element, Node, SelectorSyntaxError, Text
 
 from urlrules.errors import InputError
+from urlrules.extract.marks import write_script
 from urlrules.extract.tree import BLOCKS, collapse
 
 _EXAMPLES = "Write 'price=.price' for an element's text, or 'image=img.hero@src' for an attribute."
@@ -88,6 +90,10 @@ def _value(tree: Node, field: _Field, base_url: str) -> str | None:
 
 def _text(element: Element) -> str:
     """The element's words on one line. Blocks stay apart, and so does a raised number."""
+    if element.select_one("sup, sub") is not None:
+        element = deepcopy(element).remove(",".join(_UNSEEN))
+        for script in element.select("sup, sub"):
+            write_script(script)
     pieces = []
     pending: list[Node | str] = [*reversed(element.children)]
     while pending:
@@ -98,7 +104,5 @@ def _text(element: Element) -> str:
             if node.tag in BLOCKS:
                 pieces.append(" ")
                 pending.append(" ")
-            elif node.tag == "sup" and node.text.lstrip("+-−")[:1].isdigit():
-                pieces.append("^")
             pending += reversed(node.children)
     return collapse("".join(pieces))

@@ -61,6 +61,9 @@ def test_a_pdf_keeps_words_and_numbers_as_printed():
         + line("dle, and this one is well-", 672)
         + line("known too.", 658)
         + "BT /F 12 Tf 72 600 Td (Take 10) Tj /F 8 Tf 5 Ts (-6) Tj /F 12 Tf 0 Ts ( of 106.) Tj ET\n"
+        + line("x", 550)
+        + line("3", 555, 8, x=78)
+        + line("+ 1", 550, x=86)
         + line("x = 1", 500)
         + line("y = 2", 486)
     )
@@ -68,6 +71,7 @@ def test_a_pdf_keeps_words_and_numbers_as_printed():
         "This sentence is much too long for one line and so it wraps."
         " A well-known word is split in the middle, and this one is well-known too.",
         "Take 10^-6 of 106.",
+        "x^3 + 1",
         "x = 1",
         "y = 2",
     ]
@@ -106,11 +110,11 @@ def test_each_format_gives_its_text_and_properties(body):
     assert converted.content.split("\n")[-1] == "10^-6 g"
 
 
-def test_only_raised_text_that_would_mislead_is_marked():
+def test_raised_and_lowered_text_is_written_as_in_a_page():
     runs = [("1", ""), ("st", UP), (" H", ""), ("2", DOWN), ("O 101", ""), ("2", DOWN)]
     runs += [(" 2", ""), ("n + 1", UP)]
     body = docx(f"<w:p><w:pPr><w:rPr>{UP}</w:rPr></w:pPr>{''.join(run(*r) for r in runs)}</w:p>")
-    assert read(body).text == "1st H2O 101_2 2^(n + 1)"
+    assert read(body).text == "1st H₂O 101₂ 2^(n + 1)"
 
 
 def test_structure_becomes_markdown():
