@@ -17,10 +17,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import trafilatura
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+import turbohtml
+from turbohtml import Text
 
-from urlrules.extract.content import Extractor
-from urlrules.parse.html import Document
+from urlrules.extract.tree import outermost
+from urlrules.parse.parser import ParseConfig, parse
 
 if TYPE_CHECKING:
     from benchmarks.harness.bench import Bench
@@ -80,6 +81,9 @@ SITES = {
 SAMPLE = 30
 """Pages of each site in ``python -m benchmarks``."""
 URL = "https://docs.example/page.html"
+HEADERS = {b"content-type": [b"text/html; charset=utf-8"]}
+# Besides code: the line numbers of Doxygen and GTK-Doc, and Doxygen's hidden tooltips.
+NOT_TEXT = "script, style, span.lineno, td.listing_lines, div.ttc"
 WORD_BREAKS = (
     "address,article,aside,blockquote,br,caption,center,dd,details,div,dl,dt,figcaption,figure,"
     "footer,form,h1,h2,h3,h4,h5,h6,header,hr,li,nav,ol,option,p,pre,section,summary,table,td,text,"
@@ -108,33 +112,26 @@ class Reference(NamedTuple):
 
 
 def read_reference(html: bytes, site: Site) -> Reference | None:
-    body = LexborHTMLParser(html).body
+    body = turbohtml.parse(html.decode(errors="replace")).select_one("body")
     if body is None:
         return None
-    body.strip_tags(["script", "style"])
-    for node in body.css(WORD_BREAKS):
-        node.insert_before(" ")
-        node.insert_after(" ")
-    everything = count_words(body.text())
+    body.remove(NOT_TEXT)
+    for node in body.select(WORD_BREAKS):
+        node.insert_before(Text(" "))
+        node.insert_after(Text(" "))
+    everything = count_words(body.text)
     if site.navigation:
-        body.strip_tags([site.navigation])
-    containers = body.css(site.content)
-    found = {node.mem_id for node in containers}
-    containers = [node for node in containers if not is_within(node, found)]
-    content = count_words(" ".join(node.text() for node in containers))
+        body.remove(site.navigation)
+    containers = [body] if body.matches(site.content) else outermost(body, site.content)
+    content = count_words(" ".join(node.text for node in containers))
     if not content:
         return None
 
     def texts(selector: str) -> list[str]:
-        nodes = (node for container in containers for node in container.css(selector))
-        return [text for node in nodes if (text := letters(node.text()))]
+        nodes = (node for container in containers for node in container.select(selector))
+        return [text for node in nodes if (text := letters(node.text))]
 
     return Reference(content, everything - content, texts("pre"), texts("h1,h2,h3,h4,h5,h6"))
-
-
-def is_within(node: LexborNode, others: set[int]) -> bool:
-    parent = node.parent
-    return parent is not None and (parent.mem_id in others or is_within(parent, others))
 
 
 @dataclass
@@ -195,8 +192,8 @@ class Score:
 
 
 def with_urlrules(form: Literal["text", "markdown"]) -> Convert:
-    extractor = Extractor(form)
-    return lambda html: extractor.extract(Document(html), URL).value
+    config = ParseConfig(form)
+    return lambda html: parse(URL, HEADERS, html, config).content or ""
 
 
 def with_trafilatura(form: Literal["txt", "markdown"]) -> Convert:

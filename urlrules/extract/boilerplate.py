@@ -1,236 +1,99 @@
-"""Find a page's main content by taking away its furniture: navigation, header, footer, banners.
+"""Find a page's main content by taking away its boilerplate.
 
-A name alone removes little: the element must also look the part. In doubt, it stays.
+Manuals and plain pages are cleaned by cautious rules, and crowded pages by a learned model.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
-from urlrules.extract.density import (
-    ANY_HEADING,
-    CONTAINERS,
-    IN_PAGE_LINK,
-    PARAGRAPH,
-    SENTENCE,
-    WORD,
-    Measure,
-    above_navigation,
-    at_least,
-    children,
-    holds,
-    in_running_text,
-    is_outline_box,
-    is_pager,
-    is_site_name,
-    size_of,
-)
-from urlrules.extract.landmarks import Part, part_of
-from urlrules.extract.tree import HEADINGS, collapse, outermost, remove, words
-
-_ARTICLE = 1500
-_MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
-_WRAPPERS = words("tbody tr td font")
+from urlrules.extract.classifier import keep_likely_content
+from urlrules.extract.density import PARAGRAPH, Measure, at_least, children, size_of
+from urlrules.extract.genre import is_crowded
+from urlrules.extract.landmarks import Part, boilerplate_part
+from urlrules.extract.sweep import sweep_body, sweep_main
+from urlrules.extract.tree import collapse, outermost
 
 
 def main_content(body: Element, title: str | None) -> Element:
-    """The element that holds the content, with the furniture inside it removed."""
+    """The element that holds the content, with the boilerplate inside it removed."""
+    title = title or ""
+    if is_crowded(body, title):
+        keep_likely_content(body, title)
+        return body
     mains = outermost(body, "main,[role=main]")
     main = mains[0] if len(mains) == 1 else None
-    if main is None or not at_least(main, PARAGRAPH):
-        _Sweep(body, title, in_main=False).run()
+    if main is not None and at_least(main, PARAGRAPH) and not _is_outweighed(main, body):
+        sweep_main(main, title)
+    else:
+        sweep_body(body, title)
         if main is None or size_of(main) * 2 < size_of(body):
             return body
-    else:
-        _Sweep(main, title, in_main=True).run()
     _adopt_headline(main, body, title)
     return main
 
 
-def _adopt_headline(main: Element, body: Element, title: str | None) -> None:
-    """Move the page's headline into the main element, if the layout has it elsewhere."""
-    if not title or main.select_one("h1") is not None:
+def _is_outweighed(main: Element, body: Element) -> bool:
+    """Whether there is more text outside, in elements that are not named as boilerplate."""
+    outside = sum(
+        len(sibling.text)
+        for node in _path(main, body)
+        if isinstance(parent := node.parent, Element)
+        for sibling in children(parent)
+        if sibling != node and not boilerplate_part(sibling)
+    )
+    return outside > PARAGRAPH and not at_least(main, outside)
+
+
+def _adopt_headline(main: Element, body: Element, title: str) -> None:
+    """Move the page's headline and its intro into the main element, if they stand outside it."""
+    if main.select_one("h1") is not None:
         return
-    headline = body.select_one("h1")
-    if headline is not None and not at_least(headline, PARAGRAPH):
-        text = collapse(headline.text)
-        if text and title.startswith(text) and not holds(headline, "a[href],main,[role=main]"):
-            main.insert(0, headline)
+    above = set(_path(main, body))
+    for headline in body.select("h1")[:3]:
+        if headline not in above and _is_headline(headline, body, title):
+            for node in reversed([headline, *_intro(headline, above, body)]):
+                main.insert(0, node)
+            return
 
 
-def _is_wrapper(node: Element, tag: str) -> bool:
-    """Whether containers may lie in here: a layout table, a custom element, an unclosed anchor."""
-    return tag in _WRAPPERS or "-" in tag[1:] or (tag == "a" and "href" not in node.attrs)
-
-
-@dataclass(slots=True)
-class _Place:
-    """An open container: the children still to come, and what is known about them."""
-
-    children: Iterator[Element]
-    in_article: bool
-    in_header: bool = False
-    doubts: int = 0
-    is_body: bool = False
-    content: Element | None = None
-    """The child, if one was met, that is named as the content."""
-
-
-class _Sweep:
-    """One pass over the containers of a page, in document order."""
-
-    def __init__(self, root: Element, title: str | None, in_main: bool) -> None:
-        self._root = root
-        self._title = title or ""
-        self._in_main = in_main
-        self._begun = in_main  # Whether a heading or a sentence has been kept.
-        self._furniture: list[tuple[Element, Part]] = []
-
-    def run(self) -> None:
-        places = [_Place(children(self._root), self._in_main, is_body=not self._in_main)]
-        while places:
-            for node in places[-1].children:
-                if inner := self._visit(node, places[-1]):
-                    places.append(inner)
-                    break
-            else:
-                places.pop()
-        self._remove()
-
-    def _visit(self, node: Element, place: _Place) -> _Place | None:
-        """Judge one element. Return it as a place if there may be furniture inside."""
-        tag = node.tag
-        if tag not in CONTAINERS:
-            if _is_wrapper(node, tag):
-                return _Place(children(node), place.in_article, place.in_header, place.doubts)
-            if not self._begun and tag == "h1" and is_site_name(node):
-                self._furniture.append((node, Part.HEADER))
-            else:
-                self._begun = self._begun or tag in HEADINGS or at_least(node, SENTENCE)
-            return None
-        part, declared = part_of(node, tag)
-        at_edge = not self._begun or place.in_header or place.content is not None
-        doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge and not place.in_article)
-        if part is Part.CONTENT:
-            if place.is_body and place.content is None and at_least(node, SENTENCE):
-                self._furniture += [(it, Part.HEADER) for it in above_navigation(node)]
-            place.content = node
-        elif part is Part.UNKNOWN and tag == "div" and is_outline_box(node):
-            self._furniture.append((node, Part.CONTENTS))
-            return None
-        elif (
-            doubted
-            and place.doubts < _MAX_DOUBTS
-            and self._is_furniture(node, part, declared, place)
-        ):
-            self._furniture.append((node, part))
-            return None
-        return _Place(
-            children(node),
-            place.in_article or tag in ("article", "main"),
-            place.in_header or (part is Part.HEADER and (declared or not self._begun)),
-            place.doubts + doubted,
-        )
-
-    def _is_furniture(self, node: Element, part: Part, declared: bool, place: _Place) -> bool:
-        in_article = place.in_article
-        if part is Part.UNKNOWN:
-            return self._is_link_bar(node, place)
-        # A table of contents stays where it is part of the text, and goes where it is a widget.
-        if part is Part.CONTENTS and not declared and node.tag != "details":
-            return False
-        if part is Part.HEADER and is_pager(node):
-            return True
-        if in_article and part in (Part.HEADER, Part.CONTENTS):
-            return False
-        if holds(node, "main,[role=main],pre") or self._has_headline(node, part):
-            return False
-        measure = Measure.of(node)
-        # An unclosed tag can wrap the content. A long menu has much unlinked text too.
-        if measure.prose > PARAGRAPH and not (declared and measure.mostly_links):
-            wrapper_size = _ARTICLE if declared or part is Part.OVERLAY else PARAGRAPH
-            if measure.prose > wrapper_size and measure.prose * 2 > self._prose:
-                return False
-        if part is Part.OVERLAY:
-            return True
-        if part is Part.ASIDE:
-            if self._begun and not declared and in_running_text(node, node.tag):
-                return False
-            if in_article:
-                return measure.mostly_links and measure.links > 2
-            return measure.links > (2 if self._begun else 0) and measure.linked * 3 >= measure.size
-        if part is Part.FOOTER:
-            return measure.mostly_links if in_article else declared or measure.prose < _ARTICLE
-        if declared:
-            return part is not Part.HEADER or not self._begun or measure.mostly_links
-        if part is Part.HEADER and self._begun:
-            return False
-        return measure.mostly_links or (measure.links > 0 and measure.prose < PARAGRAPH)
-
-    def _is_link_bar(self, node: Element, place: _Place) -> bool:
-        """Whether an element with no telling name is a few links before or after the content."""
-        content = place.content
-        if self._begun and content is None and not place.in_header:
-            return False
-        if holds(node, "h1,pre" if self._begun else f"{ANY_HEADING},pre"):
-            return False
-        measure = Measure.of(node)
-        if not measure.mostly_links:
-            self._begun |= measure.prose > PARAGRAPH
-            return False
-        if place.in_header:
-            return measure.links > 2
-        if len(node.select(IN_PAGE_LINK)) * 2 > measure.links > 2:
-            self._begun = True  # A table of contents.
-            return False
-        if content is not None:
-            return at_least(content, measure.size * 3)
-        return bool(self._headlines) or at_least(self._root, measure.size * 2)
-
-    def _has_headline(self, node: Element, part: Part) -> bool:
-        """Whether the page's own title is in there. A site's name usually links to its home."""
-        if part is Part.HEADER and not self._headlines:
-            texts = (
-                text.text.strip()
-                for text in node.descendants
-                if isinstance(text, Text)
-                and isinstance(up := text.parent, Element)
-                and not up.closest("a")
-            )
-            if any(len(text) > WORD and text in self._title for text in texts):
-                return True
-        headings = node.select("h1,h2" if part is Part.HEADER else "h1")
-        if not any(not Measure.of(heading).mostly_links for heading in headings[:3]):
-            return False
-        return self._headlines == len(node.select("h1"))
-
-    @cached_property
-    def _headlines(self) -> int:
-        return len(self._root.select("h1"))
-
-    @cached_property
-    def _prose(self) -> int:
-        return Measure.of(self._root).prose
-
-    def _remove(self) -> None:
-        """Remove the furniture. If only headings would remain, the largest piece is the content."""
-        # Links with no name are a bar only if some content turned up beside them.
-        pieces = [piece for piece in self._furniture if self._begun or piece[1] is not Part.UNKNOWN]
-        if pieces and not self._has_other_text({node for node, _ in pieces}):
-            spared = [node for node, part in pieces if part is not Part.FOOTER]
-            largest = max(spared, key=size_of, default=None)
-            pieces = [(node, part) for node, part in pieces if node is not largest]
-        for node, _ in pieces:
-            remove(node)
-
-    def _has_other_text(self, furniture: set[Element]) -> bool:
-        pending = [self._root]
-        while pending:
-            for node in pending.pop():
-                if isinstance(node, Text) and node.data.strip():
-                    return True
-                if isinstance(node, Element) and node not in furniture and node.tag not in HEADINGS:
-                    pending.append(node)
+def _is_headline(heading: Element, body: Element, title: str) -> bool:
+    """Whether an `<h1>` names the page. A site's name is a link, or stands in the site's header."""
+    text = collapse(heading.text)
+    if not 0 < len(text) < PARAGRAPH or heading.closest("a[href]"):
         return False
+    if Measure.of(heading).mostly_links:
+        return False
+    named = [(node, part) for node in _path(heading, body) if (part := boilerplate_part(node))]
+    if not named or title.startswith(text):
+        return True
+    # A header with a paragraph and no menu is the page's own.
+    outer, part = named[-1]
+    if part is not Part.HEADER or title.endswith(text):
+        return False
+    return outer.select_one("p") is not None and Measure.of(outer).links < 3
+
+
+def _intro(headline: Element, above_main: set[Element], body: Element) -> list[Node]:
+    """The text between the headline and the main element. There is none if that comes first."""
+    intro: list[Node] = []
+    for node in _path(headline, body):
+        for sibling in node.next_siblings:
+            if sibling in above_main:
+                return intro
+            if isinstance(sibling, Text) or (isinstance(sibling, Element) and _is_prose(sibling)):
+                intro.append(sibling)
+    return []
+
+
+def _is_prose(node: Element) -> bool:
+    return not boilerplate_part(node) and not Measure.of(node).mostly_links
+
+
+def _path(node: Element, body: Element) -> Iterator[Element]:
+    """The element and its ancestors below the body."""
+    yield node
+    for ancestor in node.ancestors:
+        if ancestor == body or not isinstance(ancestor, Element):
+            return
+        yield ancestor

@@ -10,14 +10,21 @@ from urlrules.extract.tree import HEADINGS, words
 _SILENT = words("script style template link meta noembed noframes rp rt annotation annotation-xml")
 _CONTROLS = words("iframe select datalist textarea")
 _CANDIDATES = (*_SILENT, *_CONTROLS, "button", "svg", "title", "noscript")
-_MARK = re.compile(r"[\s\u200b]*[¶§#🔗⚓\uf0c1\u200b][\s\ufe0e\ufe0f]*")
-_SIGNPOST = re.compile(
-    r"\s*(?:(?:skip|jump) to (?:the )?(?:main|content|nav|search)"
-    r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?\s*$|next\s*(?:->|[>»›→]+)\s*$)",
-    re.IGNORECASE,
+_WIKI_NOTES = "div.printfooter,span.mw-redirectedfrom"  # "Retrieved from" and "Redirected from".
+_EDIT_PAGE = (
+    r"(?:edit|improve) (?:this |the )?(?:page|doc|article)(?: on \w+)?|edit (?:this )?on \w+"
+    r"|suggest (?:an edit|edits|changes)(?: to this page)?|view (?:page source|source of this page)"
 )
-_EDIT = ("edit", "edit source")
+_EDIT_TITLE = re.compile(_EDIT_PAGE, re.IGNORECASE)
+_AID = re.compile(
+    r"\s*+(?:(?P<mark>[\u200b¶§#🔗⚓\uf0c1]{0,2}[\s\u200b\ufe0e\ufe0f]*+)"
+    r"|(?P<section>edit|edit source)"
+    rf"|(?i:(?P<edit>[✏📝]?\ufe0f?\s*+(?:{_EDIT_PAGE}))"
+    r"|(?:skip|jump) to (?:the )?(?:main|content|nav|search).{0,15}"
+    r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?|next\s*(?:->|[>»›→]+))\s*+)"
+)
 _PERMALINK_CLASS = re.compile(r"permalink|headerlink|anchor|hash-link", re.IGNORECASE)
+_ANY_HEADING = ",".join(sorted(HEADINGS))
 _LONGEST_LABEL = 30
 
 
@@ -36,23 +43,48 @@ def remove_clutter(body: Element) -> None:
             node.insert_after(Text(" "))
         else:
             node.decompose()
+    body.remove(_WIKI_NOTES)
     for link in body.select("a"):
-        if aid := _page_aid(link):
-            aid.decompose()
+        if (match := _AID.fullmatch(link.text)) and (aid := _page_aid(link, match)):
+            _remove_keeping_id(aid)
 
 
-def _page_aid(link: Element) -> Element | None:
-    """The element to drop for a permalink mark, "skip to content", "next →" or "[edit]"."""
-    text = link.text
-    if _MARK.fullmatch(text):
-        is_aid = (link.attr("href") or "").startswith("#") or bool(
-            _PERMALINK_CLASS.search(link.attr("class") or "")
+def _page_aid(link: Element, match: re.Match[str]) -> Element | None:
+    """The element to drop for a link that reads like a permalink, "next →" or "Edit this page"."""
+    if match.lastgroup == "mark":
+        return (
+            link
+            if _is_permalink(link, match["mark"]) or _EDIT_TITLE.fullmatch(link.attr("title") or "")
+            else None
         )
-        return link if is_aid else None
-    if text in _EDIT and isinstance(parent := link.parent, Element) and parent.tag == "span":
-        pieces = [node.text for node in islice(parent, 4)]
-        return parent if [piece.strip() for piece in pieces] == ["[", text, "]"] else None
-    return link if _SIGNPOST.match(text) and len(text.strip()) < _LONGEST_LABEL else None
+    if match.lastgroup == "section":
+        parent = link.parent
+        if not isinstance(parent, Element) or parent.tag != "span":
+            return None
+        pieces = [node.text.strip() for node in islice(parent, 4)]
+        return parent if pieces == ["[", match["section"], "]"] else None
+    return None if match.lastgroup == "edit" and _is_in_sentence(link) else link
+
+
+def _is_permalink(link: Element, mark: str) -> bool:
+    """Whether the link is a mark, or an icon in a heading, that points at its own place."""
+    href = link.attr("href") or ""
+    if not href.startswith("#") and not _PERMALINK_CLASS.search(link.attr("class") or ""):
+        return False
+    return bool(mark or (href and link.closest(_ANY_HEADING))) and not link.select_one("img")
+
+
+def _remove_keeping_id(link: Element) -> None:
+    """Remove a link. If it can be a link's target itself, an empty anchor stays in its place."""
+    if name := link.attr("id") or link.attr("name"):
+        link.replace_with(Element("a", {"id": name}))
+    else:
+        link.decompose()
+
+
+def _is_in_sentence(link: Element) -> bool:
+    beside = (link.previous_sibling, link.next_sibling)
+    return any(isinstance(node, Text) and any(map(str.isalpha, node.data)) for node in beside)
 
 
 def _is_plain_button(button: Element) -> bool:

@@ -1,9 +1,9 @@
-"""How much text and how many links an element has, and the kinds of furniture that shows."""
+"""How much text and how many links an element has, and the kinds of boilerplate that shows."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Axis, Element, Text
 
 from urlrules.extract.landmarks import TAGS, Part, part_of
 from urlrules.extract.tree import HEADINGS, words
@@ -12,7 +12,7 @@ from urlrules.extract.tree import HEADINGS, words
 WORD = 12
 SENTENCE = 80
 PARAGRAPH = 250
-_MOSTLY_LINKS = 0.5
+MOSTLY_LINKS = 0.5
 _LINKS_MEASURED = 500  # Of more links than this, an even sample stands for all.
 
 CONTAINERS = frozenset(TAGS) | words("div section ul ol menu form table center details")
@@ -28,12 +28,15 @@ def holds(node: Element, selector: str) -> bool:
 
 
 def children(node: Element) -> Iterator[Element]:
-    return (child for child in node if isinstance(child, Element))
+    return iter(node.find_all(axis=Axis.CHILDREN))
+
+
+def text_size(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
 
 def size_of(node: Element) -> int:
-    text = node.text
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+    return text_size(node.text)
 
 
 def at_least(node: Element, size: int) -> bool:
@@ -51,9 +54,10 @@ class Measure(NamedTuple):
 
     @classmethod
     def of(cls, node: Element) -> "Measure":
-        links = node.select("a[href]")
+        links = [link for link in node.iter_elements("a") if link.attr("href") is not None]
         step = len(links) // _LINKS_MEASURED + 1
-        return cls(size_of(node), sum(map(size_of, links[::step])) * step, len(links))
+        linked = text_size("".join([link.text for link in links[::step]])) * step
+        return cls(size_of(node), linked, len(links))
 
     @property
     def prose(self) -> int:
@@ -61,7 +65,7 @@ class Measure(NamedTuple):
 
     @property
     def mostly_links(self) -> bool:
-        return self.links > 0 and self.linked >= self.size * _MOSTLY_LINKS
+        return self.links > 0 and self.linked >= self.size * MOSTLY_LINKS
 
 
 def in_running_text(node: Element, tag: str) -> bool:

@@ -34,7 +34,6 @@ TAGS = {
     "nav": Part.NAVIGATION,
     "search": Part.NAVIGATION,
     "dialog": Part.OVERLAY,
-    "noscript": Part.OVERLAY,
 }
 _ROLES = {
     "article": Part.CONTENT,
@@ -78,6 +77,11 @@ _NAMES = [
         (Part.CONTENT, rf"^{_SITE}(?:content|main|article|post|body){_WRAPPER}$"),
     ]
 ]
+# Every name above has one of these in it. Most names have none, and this tells so quickly.
+_ANY_NAME = re.compile(
+    "cookie|gdpr|consent|toc|content|nav|breadcrumb|pag|prev|skip|lang|foot|ft|head|hd|banner|bar"
+    "|menu|related|shar|social|main|article|post|body"
+)
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
 _SECTIONS = words("section sect1 sect2 sect3 chapter")
 _LONGEST_NAME = 300
@@ -85,20 +89,32 @@ _LONGEST_NAME = 300
 
 def part_of(node: Element, tag: str) -> tuple[Part, bool]:
     """The part that an element names, and whether its tag or role declares that outright."""
-    declared = _ROLES.get(node.attr("role") or "") or TAGS.get(tag)
-    classes = node.attr("class") or ""
-    named = _named(classes[:_LONGEST_NAME])
-    # A section's id is made from its heading, and tells what it is about.
-    if (name := node.attr("id")) and _SECTIONS.isdisjoint((tag, *classes.split())):
-        named = max(named, _named(name[:_LONGEST_NAME]))
+    attr = node.attr
+    classes, name = attr("class") or "", attr("id") or ""
+    return _part(tag, attr("role"), classes[:_LONGEST_NAME], name[:_LONGEST_NAME])
+
+
+def boilerplate_part(node: Element) -> Part | None:
+    """The part that an element names, if that is something other than content."""
+    part = part_of(node, node.tag)[0]
+    return part if part > Part.CONTENT else None
+
+
+@lru_cache(maxsize=4096)
+def _part(tag: str, role: str | None, classes: str, name: str) -> tuple[Part, bool]:
+    declared = _ROLES.get(role or "") or TAGS.get(tag)
     if declared is Part.CONTENT:
         return declared, True
+    named = _named(classes)
+    # A section's id is made from its heading, and tells what it is about.
+    if name and _SECTIONS.isdisjoint((tag, *classes.split())):
+        named = max(named, _named(name))
     return max(declared or named, named), declared is not None
 
 
 @lru_cache(maxsize=4096)
 def _named(names: str) -> Part:
     found = Part.UNKNOWN
-    for name in _WORD_BREAK.sub("-", names).lower().split():
+    for name in filter(_ANY_NAME.search, _WORD_BREAK.sub("-", names).lower().split()):
         found = max(found, next((part for part, form in _NAMES if form.search(name)), found))
     return found

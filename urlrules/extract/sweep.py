@@ -1,0 +1,261 @@
+"""Remove navigation, header, footer and banners by cautious rules.
+
+A name alone removes little: the element must also look the part. In doubt, it stays.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from turbohtml import Element, Text
+
+from urlrules.extract.density import (
+    ANY_HEADING,
+    CONTAINERS,
+    IN_PAGE_LINK,
+    PARAGRAPH,
+    SENTENCE,
+    WORD,
+    Measure,
+    above_navigation,
+    at_least,
+    children,
+    holds,
+    in_running_text,
+    is_outline_box,
+    is_pager,
+    is_site_name,
+    size_of,
+)
+from urlrules.extract.landmarks import Part, part_of
+from urlrules.extract.tree import HEADINGS, remove, words
+
+_ARTICLE = 1500
+_MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
+_WRAPPERS = words("tbody tr td font")
+
+
+def sweep_body(body: Element, title: str) -> None:
+    """Remove the boilerplate from a whole page."""
+    sweep = _Sweep(body, title)
+    sweep.walk()
+    sweep.remove()
+
+
+def sweep_main(main: Element, title: str) -> None:
+    """Remove the boilerplate that lies inside the element declared as the content."""
+    sweep = _Sweep(main, title)
+    sweep.scan()
+    sweep.remove()
+
+
+def _is_wrapper(node: Element, tag: str) -> bool:
+    """Whether containers may lie in here: a layout table, a custom element, an unclosed anchor."""
+    return tag in _WRAPPERS or "-" in tag[1:] or (tag == "a" and "href" not in node.attrs)
+
+
+@dataclass(slots=True)
+class _Place:
+    """An open container: the children still to come, and what is known about them."""
+
+    children: Iterator[Element]
+    in_article: bool
+    in_header: bool = False
+    doubts: int = 0
+    is_body: bool = False
+    content: Element | None = None
+    """The child, if one was met, that is named as the content."""
+
+
+class _Sweep:
+    """One pass over the containers of a page, in document order."""
+
+    def __init__(self, root: Element, title: str) -> None:
+        self._root = root
+        self._title = title
+        self._begun = False  # Whether a heading or a sentence has been kept.
+        self._boilerplate: list[tuple[Element, Part]] = []
+
+    def walk(self) -> None:
+        """Judge each container by its name and by where it stands."""
+        places = [_Place(children(self._root), in_article=False, is_body=True)]
+        while places:
+            for node in places[-1].children:
+                if inner := self._visit(node, places[-1]):
+                    places.append(inner)
+                    break
+            else:
+                places.pop()
+
+    def scan(self) -> None:
+        """Judge only what is named as boilerplate. Within the content, position says nothing."""
+        self._begun = True
+        place = _Place(iter(()), in_article=True)
+        settled: set[Element] = set()
+        budget = None
+        for node in self._root.iter_elements(CONTAINERS):
+            if node in settled:
+                continue
+            tag = node.tag
+            part, declared = part_of(node, tag)
+            if part > Part.CONTENT:
+                # Nested elements are measured over and over, so the text that is read is capped.
+                budget = (len(self._root.text) * _MAX_DOUBTS if budget is None else budget) - len(
+                    node.text
+                )
+                if budget < 0:
+                    break
+                if self._is_boilerplate(node, part, declared, place):
+                    self._boilerplate.append((node, part))
+                    settled.update(node.iter_elements(CONTAINERS))
+                    continue
+            if (
+                tag in ("ul", "ol")
+                and isinstance(box := node.parent, Element)
+                and box not in settled
+            ):
+                settled.add(box)
+                if (
+                    box != self._root
+                    and box.tag == "div"
+                    and is_outline_box(box)
+                    and not part_of(box, "div")[0]
+                ):
+                    self._boilerplate.append((box, Part.CONTENTS))
+
+    def _visit(self, node: Element, place: _Place) -> _Place | None:
+        """Judge one element. Return it as a place if there may be boilerplate inside."""
+        tag = node.tag
+        if tag not in CONTAINERS:
+            if _is_wrapper(node, tag):
+                return _Place(children(node), place.in_article, place.in_header, place.doubts)
+            if not self._begun and tag == "h1" and is_site_name(node):
+                self._boilerplate.append((node, Part.HEADER))
+            else:
+                self._begun = self._begun or tag in HEADINGS or at_least(node, SENTENCE)
+            return None
+        part, declared = part_of(node, tag)
+        at_edge = not self._begun or place.in_header or place.content is not None
+        doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge and not place.in_article)
+        if part is Part.CONTENT:
+            if place.is_body and place.content is None and at_least(node, SENTENCE):
+                self._boilerplate += [(it, Part.HEADER) for it in above_navigation(node)]
+            place.content = node
+        elif part is Part.UNKNOWN and tag == "div" and is_outline_box(node):
+            self._boilerplate.append((node, Part.CONTENTS))
+            return None
+        elif (
+            doubted
+            and place.doubts < _MAX_DOUBTS
+            and self._is_boilerplate(node, part, declared, place)
+        ):
+            self._boilerplate.append((node, part))
+            return None
+        return _Place(
+            children(node),
+            place.in_article or tag in ("article", "main"),
+            place.in_header or (part is Part.HEADER and (declared or not self._begun)),
+            place.doubts + doubted,
+        )
+
+    def _is_boilerplate(self, node: Element, part: Part, declared: bool, place: _Place) -> bool:
+        in_article = place.in_article
+        if part is Part.UNKNOWN:
+            return self._is_link_bar(node, place)
+        # A table of contents stays where it is part of the text, and goes where it is a widget.
+        if part is Part.CONTENTS and not declared and node.tag != "details":
+            return False
+        if part is Part.HEADER and is_pager(node):
+            return True
+        if in_article and part in (Part.HEADER, Part.CONTENTS):
+            return False
+        if holds(node, "main,[role=main],pre") or self._has_headline(node, part):
+            return False
+        measure = Measure.of(node)
+        # An unclosed tag can wrap the content. A long menu has much unlinked text too.
+        if measure.prose > PARAGRAPH and not (declared and measure.mostly_links):
+            wrapper_size = _ARTICLE if declared or part is Part.OVERLAY else PARAGRAPH
+            if measure.prose > wrapper_size and measure.prose * 2 > self._prose:
+                return False
+        if part is Part.OVERLAY:
+            return True
+        if part is Part.ASIDE:
+            if self._begun and not declared and in_running_text(node, node.tag):
+                return False
+            if in_article:
+                return measure.mostly_links and measure.links > 2
+            return measure.links > (2 if self._begun else 0) and measure.linked * 3 >= measure.size
+        if part is Part.FOOTER:
+            return measure.mostly_links if in_article else declared or measure.prose < _ARTICLE
+        if declared:
+            return part is not Part.HEADER or not self._begun or measure.mostly_links
+        if part is Part.HEADER and self._begun:
+            return False
+        return measure.mostly_links or (measure.links > 0 and measure.prose < PARAGRAPH)
+
+    def _is_link_bar(self, node: Element, place: _Place) -> bool:
+        """Whether an element with no telling name is a few links before or after the content."""
+        content = place.content
+        if self._begun and content is None and not place.in_header:
+            return False
+        if holds(node, "h1,pre" if self._begun else f"{ANY_HEADING},pre"):
+            return False
+        measure = Measure.of(node)
+        if not measure.mostly_links:
+            self._begun |= measure.prose > PARAGRAPH
+            return False
+        if place.in_header:
+            return measure.links > 2
+        if len(node.select(IN_PAGE_LINK)) * 2 > measure.links > 2:
+            self._begun = True  # A table of contents.
+            return False
+        if content is not None:
+            return at_least(content, measure.size * 3)
+        return bool(self._headlines) or at_least(self._root, measure.size * 2)
+
+    def _has_headline(self, node: Element, part: Part) -> bool:
+        """Whether the page's own title is in there. A site's name usually links to its home."""
+        if part is Part.HEADER and not self._headlines:
+            linked = {text for link in node.iter_elements("a") for text in link.stripped_strings}
+            texts = set(node.stripped_strings) - linked
+            if any(len(text) > WORD and text in self._title for text in texts):
+                return True
+        headings = node.select("h1,h2" if part is Part.HEADER else "h1")
+        if not any(not Measure.of(heading).mostly_links for heading in headings[:3]):
+            return False
+        return self._headlines == len(node.select("h1"))
+
+    @cached_property
+    def _headlines(self) -> int:
+        return len(self._root.select("h1"))
+
+    @cached_property
+    def _prose(self) -> int:
+        return Measure.of(self._root).prose
+
+    def remove(self) -> None:
+        """Remove what was found. If only headings would remain, the largest piece is content."""
+        # Links with no name are a bar only if some content turned up beside them.
+        pieces = [
+            piece for piece in self._boilerplate if self._begun or piece[1] is not Part.UNKNOWN
+        ]
+        if pieces and not self._has_other_text({node for node, _ in pieces}):
+            spared = [node for node, part in pieces if part is not Part.FOOTER]
+            largest = max(spared, key=size_of, default=None)
+            pieces = [(node, part) for node, part in pieces if node is not largest]
+        for node, _ in pieces:
+            remove(node)
+
+    def _has_other_text(self, boilerplate: set[Element]) -> bool:
+        pending = [self._root]
+        while pending:
+            for node in pending.pop():
+                if isinstance(node, Text) and node.data.strip():
+                    return True
+                if (
+                    isinstance(node, Element)
+                    and node not in boilerplate
+                    and node.tag not in HEADINGS
+                ):
+                    pending.append(node)
+        return False
