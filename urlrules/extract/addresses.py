@@ -1,6 +1,7 @@
 """Make the addresses in extracted content usable away from their page."""
 
 import re
+from itertools import islice
 
 import can_ada
 from turbohtml import Element
@@ -8,6 +9,7 @@ from turbohtml import Element
 # A page that loads images late keeps a placeholder in `src`, so that comes last.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "src")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_MOST_SOURCES = 16
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(\d+(?:\.\d+)?)?[^,]*|$)")
 _NOT_ADDRESSES = ("data:", "javascript:", "vbscript:")
 
@@ -38,7 +40,9 @@ def image_source(img: Element) -> str | None:
     sources = [img.attr(name) for name in _SOURCES]
     sets = [img.attr(name) for name in _SOURCE_SETS]
     if isinstance(picture := img.parent, Element) and picture.tag == "picture":
-        sets += [source.attr(name) for source in picture.select("source") for name in _SOURCE_SETS]
+        earlier = islice(img.previous_siblings, _MOST_SOURCES)
+        others = [it for it in earlier if isinstance(it, Element)]
+        sets += [other.attr(name) for other in others for name in _SOURCE_SETS]
     largest = [_largest(it) if it else None for it in sets]
     for address in (*sources[:-1], *largest[:2], sources[-1], *largest[2:]):
         if address and not address.lstrip().startswith("data:"):

@@ -19,6 +19,7 @@ GUTTER_CLASSES = words(
 CODE_CLASSES = {
     "fragment": "div.fragment:has(> div.line)",  # Doxygen
     "syntaxhighlighter": "div.syntaxhighlighter",
+    "redoc-json": "div.redoc-json",
     "blob-code": "table:has(td.blob-code)",  # GitHub
 }
 """For code that is set without `<pre>`: a class that it uses, and CSS for the block."""

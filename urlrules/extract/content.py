@@ -8,7 +8,6 @@ from turbohtml import Element, Text
 from urlrules.errors import InputError
 from urlrules.extract.addresses import Addresses
 from urlrules.extract.boilerplate import main_content
-from urlrules.extract.callouts import quote_callouts
 from urlrules.extract.clutter import remove_clutter
 from urlrules.extract.markdown import markdown, prepare_markdown
 from urlrules.extract.markup import markup
@@ -60,8 +59,6 @@ class Extractor:
 
         html = markup(root, Addresses(base_url)) if self._form == "html" else None
         content = simplify(root, classes)
-        if self._form == "markdown" or self._sections:
-            content.tags["blockquote"] += quote_callouts(root, classes)
         if self._form == "markdown":
             prepare_markdown(content, Addresses(base_url))
         outline = Outline(content.tags["heading"] if self._sections else [], anchors)

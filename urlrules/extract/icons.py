@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from turbohtml import Element, Text
 
@@ -21,7 +22,6 @@ _LABEL = re.compile(rf"({_TICKS})|{_CROSSES}", re.IGNORECASE)
 # Utility classes such as `overflow-x` and `space-x-2` speak of an axis.
 _AXIS = re.compile(r"\b(?:overflow|space|gap|translate|scale|border|divide|inset|flip)-x\S*")
 _ICONS = ":is(svg, img, i, span:empty):is(td *, li *), td[class]:empty"
-_FEW_NODES = 8
 _CONTROL = re.compile(
     r"\W*(?:cop(?:y|ied)|close|dismiss|(?:expand|collapse|show|hide|toggle|open|load|read|view)\b"
     r"|menu|search|share|print|subscribe|sign|log ?in|next|prev|back|play|add to|buy|accept)",
@@ -37,18 +37,20 @@ def repair_icons(body: Element) -> None:
     """
     ticks: list[tuple[Element, Element | None]] = []
     crossed = set()
+    text_of = cache(lambda cell: cell.text.strip())
     for icon in body.select(_ICONS):
-        holder = icon.closest("td, li, a, button")
-        if holder is None or holder.tag in ("a", "button") or icon.parent is None:
+        holder = icon.closest("td, li, a, button, pre, code")
+        if holder is None or holder.tag not in ("td", "li") or icon.parent is None:
             continue
         if icon.tag == "i" and icon.text.strip():
             continue
         mark = _mark_of(icon)
         if holder.tag == "td":
-            if mark:
-                _write(icon, mark)
-            elif icon.tag != "img" and (label := _label_of(icon)) and _is_alone(icon, holder):
+            label = "" if icon.tag == "img" else _label_of(icon)
+            if label and not _LABEL.fullmatch(label) and text_of(holder) == icon.text.strip():
                 _write(icon, label)
+            elif mark:
+                _write(icon, mark)
         elif mark == TICK:
             ticks.append((icon, parent_of(holder)))
         elif mark:
@@ -57,10 +59,6 @@ def repair_icons(body: Element) -> None:
     for icon, within in ticks:
         if within in crossed:
             _write(icon, TICK)
-
-
-def _is_alone(icon: Element, cell: Element) -> bool:
-    return len(cell) < _FEW_NODES and cell.text.strip() == icon.text.strip()
 
 
 def _write(icon: Element, text: str) -> None:

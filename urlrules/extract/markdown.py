@@ -19,6 +19,8 @@ _WITH_VERBATIM = replace(_PLAIN, converters={VERBATIM: verbatim_markdown})
 _CODE = words("code kbd samp")
 _BLOCKS = tuple(BLOCKS - {"br"})
 _UNDERSCORE_IN_WORD = re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])")
+_BLANK_LINES = re.compile(r"(\n[> ]*)(?:\n[> ]*)+(?=\n)")
+_FENCED = re.compile(r"^([> \d.)*-]*(```+)[^`\n]*\n.*?\n[> ]*\2$)", re.MULTILINE | re.DOTALL)
 _EMPHASIS_TAG = re.compile(r"</?(?:em|strong)>")
 
 
@@ -31,6 +33,9 @@ def prepare_markdown(content: Simplified, addresses: Addresses) -> None:
         _free_blocks(node, root)
     for link in root.select("a[href]"):
         _address_link(link, addresses)
+    for line_break in reversed(tags["br"]):
+        if _ends_no_text(line_break):
+            line_break.extract()
     _mend_lists(content)
 
 
@@ -43,6 +48,12 @@ def markdown(content: Simplified) -> str:
         text = _UNDERSCORE_IN_WORD.sub("_", text)
     if not _EMPHASIS_TAG.search(content.characters):
         text = _EMPHASIS_TAG.sub("", text)
+    if _BLANK_LINES.search(text):
+        # Elements that write nothing have left these. In fenced code they are the page's own.
+        pieces = _FENCED.split(text)
+        pieces[::3] = [_BLANK_LINES.sub(r"\1", piece) for piece in pieces[::3]]
+        del pieces[2::3]
+        text = "".join(pieces)
     return text
 
 
@@ -61,6 +72,8 @@ def _address_link(link: Element, addresses: Addresses) -> None:
     url = addresses.absolute(link.attr("href"))
     if url is None or not (link.text.strip() or link.select_one("img")):
         link.tag = "span"
+        if not len(link):
+            link.extract()
         return
     attributes = link.attrs
     attributes["href"] = url
@@ -99,6 +112,19 @@ def _link_each_run(outer: Element, href: str) -> None:
                 link = child.wrap(Element("a", {"href": href}))
 
 
+def _ends_no_text(line_break: Element) -> bool:
+    """Whether nothing stands on the line that this ends. Markdown would show a backslash there."""
+    node: Element | None = line_break
+    while node is not None and (node is line_break or node.tag not in BLOCKS):
+        for sibling in node.previous_siblings:
+            if isinstance(sibling, Element):
+                return sibling.tag in BLOCKS
+            if isinstance(sibling, Text) and sibling.data.strip():
+                return False
+        node = parent_of(node)
+    return True
+
+
 def _mend_lists(content: Simplified) -> None:
     """Drop empty headings, quotes and bullets, count reversed lists, and bound the nesting."""
     tags = content.tags
@@ -118,4 +144,5 @@ def _mend_lists(content: Simplified) -> None:
             outer = (parent_of(node) or node).closest("ul, ol, blockquote")
             depths[node] = depths.get(outer, 0) + 1
             if depths[node] > MAX_INDENTS:
-                node.tag = "div"
+                for part in (node, *node.select(":scope > li")):
+                    part.tag = "div"

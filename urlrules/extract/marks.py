@@ -12,10 +12,9 @@ NOTE_CLASSES = ("footnote-reference", "footnote-ref", "footnote", "noteref")
 _ONE_TERM = re.compile(r"[-+−–]?(?:\d+(?:[.,]\d+)?|[^\W\d_]+)|\d*[-+−]|\([^()]*\)")
 # These read the same on the line: ordinal endings, and signs such as ®, † and *.
 _ORDINAL = re.compile(r"[\dIVX](?:st|nd|rd|th|ST|ND|RD|TH|e|er|re|ère|ème|nde)|.?[ºª]")
-_SIGNS = re.compile(r"[^\w+−-]*|TM|SM|\[.*\]")
+_SIGNS = re.compile(r"[^\w+−-]*|(?:TM|SM)\W*|\[.*\]")
 _LOW_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SLASHES = ("/", "⁄", "∕")
-_NOTE_LINK = "a[href^='#'], a[href*='#fn'], a[href*='#ftn'], a[href*='note']"
 _APART = BLOCKS | {"sup", "sub"}
 _NOTE_MARK = re.compile(r"\w{1,4}")
 
@@ -32,7 +31,7 @@ def write_script(node: Element) -> None:
         node.text = node.text.translate(_LOW_DIGITS)
     elif not (raised and _ORDINAL.fullmatch(_touching(node, forward=False) + text)):
         mark = "^" if raised else "_"
-        runs_on = text[-1] != ")" and _touching(node, forward=True).isalnum()
+        runs_on = node.text[-1].isalnum() and _touching(node, forward=True).isalnum()
         if _ONE_TERM.fullmatch(text) and not runs_on:
             _enclose(node, mark, "")
         else:
@@ -40,8 +39,8 @@ def write_script(node: Element) -> None:
 
 
 def _note_link(sup: Element, text: str) -> Element | None:
-    """The link to a footnote that is the whole of this `<sup>`."""
-    link = sup.select_one(_NOTE_LINK) or sup.closest(_NOTE_LINK)
+    """The link that is the whole of this `<sup>`, which makes it a footnote mark."""
+    link = sup.select_one("a[href]") or sup.closest("a[href]")
     return link if link and _NOTE_MARK.fullmatch(text) and collapse(link.text) == text else None
 
 

@@ -1,6 +1,7 @@
 """HTML from a cleaned tree, with absolute addresses, and no inline data or code to run."""
 
 import re
+from copy import deepcopy
 
 from turbohtml import Element
 
@@ -13,14 +14,14 @@ _DROPPED = words("srcset srcdoc ping")
 _INLINE = re.compile(r"\bdata:[\w+-]+/|^\W*(?:java|vb)script:", re.IGNORECASE)
 
 
-def markup(holder: Element, addresses: Addresses) -> str:
-    """The markup inside the element."""
-    holder.remove("base")
+def markup(root: Element, addresses: Addresses) -> str:
+    """The markup inside the element, which is left as it is."""
+    holder = deepcopy(root).remove("base")
+    images = {image: addresses.image(image) for image in holder.select("img")}
     for node in holder.select("*"):
         attributes = node.attrs
         if node.tag == VERBATIM:
             node.tag = "span"
-        image = addresses.image(node) if node.tag == "img" else None
         for name in list(attributes):
             value = node.attr(name) or ""
             if name in _ADDRESSES:
@@ -30,6 +31,6 @@ def markup(holder: Element, addresses: Addresses) -> str:
                     del attributes[name]
             elif name.startswith("on") or name in _DROPPED or _INLINE.search(value):
                 del attributes[name]
-        if image:
+        if image := images.get(node):
             attributes["src"] = image
     return holder.inner_html.strip()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
-from urlrules.extract.tree import BLOCKS, HEADINGS, collapse, parent_of
+from urlrules.extract.tree import HEADINGS, collapse, parent_of
 
 # The parser lets no NUL into a text node, so a page cannot imitate this mark.
 _MARK = re.compile(r"\0h(\d+)\0 ?")
@@ -79,8 +79,8 @@ class Outline:
             # A heading in a quote or a note box does not govern the text that follows the box.
             if heading.tag not in HEADINGS or heading.closest("blockquote") is not None:
                 continue
-            if title := collapse(heading.to_text()):
-                _line_start(heading).insert(0, Text(f"\0h{len(self._sections)}\0 "))
+            if heading.text.strip() and (title := collapse(heading.to_text())):
+                _mark(heading, len(self._sections))
                 self._sections.append(Section(0, int(heading.tag[1]), title, anchors.get(heading)))
 
     def read(self, written: str) -> tuple[str, list[Section]]:
@@ -94,10 +94,10 @@ class Outline:
         return "".join(pieces[::2]), sections
 
 
-def _line_start(heading: Element) -> Element:
-    """The innermost block that holds a heading's first words."""
+def _mark(heading: Element, number: int) -> None:
     first = next(it for it in heading.descendants if isinstance(it, Text) and it.data.strip())
-    return next(it for it in first.ancestors if isinstance(it, Element) and it.tag in BLOCKS)
+    rest = first.data.lstrip()
+    first.data = f"{first.data.removesuffix(rest)}\0h{number}\0 {rest}"
 
 
 def markdown_sections(text: str) -> list[Section]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from turbohtml import Element, NodeFilter, NodeIterator, Text
 
 from urlrules.extract import marks
+from urlrules.extract.callouts import quote_callouts
 from urlrules.extract.codeblock import flatten_code_blocks
 from urlrules.extract.tables import gather_table_parts, simplify_table
 from urlrules.extract.tree import BLOCKS, HEADINGS, words
@@ -20,7 +21,9 @@ _RENAMED = {
     "caption": "div",
     "tt": "code",
 }
-_TAGS = (*_RENAMED, *HEADINGS, *words("sup sub q del pre table ul ol blockquote img"), VERBATIM)
+_TAGS = (*_RENAMED, *HEADINGS, *words("sup sub q del pre table ul ol blockquote img br"), VERBATIM)
+# These write nothing, but an empty one would open a paragraph.
+_UNWRITTEN = "span, font, label, input, a:not([href])"
 _TOUCHING = "a + a, code + code, b + b, strong + strong, i + i, em + em"
 _WRITTEN_BLOCKS = tuple(BLOCKS - {*_RENAMED, "br", "td", "th", "tr"})
 
@@ -35,6 +38,8 @@ class Simplified(NamedTuple):
     loose_rows: list[list[Element]]
     #: The elements that hold blocks and are none themselves, such as a link around a card.
     around_blocks: list[Element]
+    #: The alt text of the images that are all there is in a table's cell.
+    image_labels: dict[Element, str]
     #: Its characters, with nothing between blocks.
     characters: str
 
@@ -54,6 +59,8 @@ def simplify(root: Element, classes: frozenset[str]) -> Simplified:
     loose_rows = [row for table in tags["table"] for row in simplify_table(table)]
     for caption in tags["caption"]:
         caption.tag = _RENAMED["caption"]
+    tags["blockquote"] += quote_callouts(root, classes)
+    root.strip_tags(_UNWRITTEN)
     for node in root.select(_TOUCHING):
         _part_or_join(node)
     characters = root.text
@@ -61,7 +68,7 @@ def simplify(root: Element, classes: frozenset[str]) -> Simplified:
         _break_spaces(root)
     parents = dict.fromkeys(block.parent for block in root.iter_elements(_WRITTEN_BLOCKS))
     around = [it for it in parents if isinstance(it, Element) and it.tag not in _WRITTEN_BLOCKS]
-    return Simplified(root, tags, loose_rows, around, characters)
+    return Simplified(root, tags, loose_rows, around, _image_labels(tags), characters)
 
 
 def _write_marks(
@@ -96,6 +103,12 @@ def _part_or_join(node: Element) -> None:
         targets = (previous.attr("href"), node.attr("href"))
         if all(targets) and targets[0] != targets[1]:
             node.insert_before(Text(" "))
+
+
+def _image_labels(tags: defaultdict[str, list[Element]]) -> dict[Element, str]:
+    cells = {image: image.closest("td") for image in tags["img"]} if tags["table"] else {}
+    bare = {cell for cell in set(cells.values()) if cell and not cell.text.strip()}
+    return {image: image.attr("alt") or "" for image, cell in cells.items() if cell in bare}
 
 
 def _break_spaces(root: Element) -> None:

@@ -1,5 +1,7 @@
 """Give a table of data the same number of cells in every row, and undo any other table."""
 
+from itertools import islice
+
 from turbohtml import Element
 
 from urlrules.extract.tree import neighbour, number_in
@@ -7,6 +9,7 @@ from urlrules.extract.tree import neighbour, number_in
 MAX_COLUMNS = 50
 """Spans stop counting at this column, so that a few bytes cannot make a huge grid."""
 
+_MOST_CELLS = 5000  # In a row, and in a table that is laid out at once.
 _UNFIT_FOR_CELLS = ("h1", "h2", "h3", "h4", "h5", "h6", "pre", "table")
 _CELLS = ("td", "th")
 _GROUPS = ("thead", "tbody", "tfoot")
@@ -30,6 +33,18 @@ def simplify_table(table: Element) -> list[list[Element]]:
     for node in (table, *_children(table, _GROUPS)):
         node.tag = "div"
     return rows
+
+
+def split_table(table: Element) -> None:
+    """Cut a long table into short ones, since laying one out takes a kilobyte for each cell."""
+    if next(islice(table.iter_elements(_CELLS), _MOST_CELLS, None), None) is None:
+        return
+    rows = _rows(table)
+    step = max(1, _MOST_CELLS // len(_children(rows[len(rows) // 2], _CELLS) or rows[:1]))
+    for start in range(0, len(rows), step):
+        part = Element("table")
+        table.insert_before(part)
+        part.extend(rows[start : start + step])
 
 
 def gather_table_parts(root: Element) -> None:
@@ -65,7 +80,7 @@ def _is_grid(table: Element) -> bool:
     first = table.select_one("tr")
     width = len(_children(first, _CELLS)) if first else 0
     odd = f"[colspan], [rowspan], tr > :not(td, th), tr > :last-child:not(:nth-child({width}))"
-    return table.select_one(odd) is None
+    return width <= _MOST_CELLS and table.select_one(odd) is None
 
 
 def _make_grid(table: Element) -> bool:
@@ -90,7 +105,7 @@ def _make_grid(table: Element) -> bool:
             if filled:
                 widths.append((row, filled))
     width = max(filled for _, filled in widths)
-    if width * len(widths) > 4 * count + 10_000:
+    if width > _MOST_CELLS or width * len(widths) > 4 * count + 10_000:
         return False
     for cell in table.select("[colspan], [rowspan]"):
         cell.attrs.pop("colspan", None)

@@ -1,9 +1,10 @@
 """Move each tab's label from the row of labels to the top of its panel."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from urlrules.extract.tree import collapse, outermost, parent_of
 
@@ -21,7 +22,11 @@ _FARTHEST = 3  # How many levels above its labels a set's panels are looked for.
 def repair_tabs(body: Element, rows: Iterable[Element]) -> None:
     """Repair the sets whose labels lie in these elements."""
     by_id: dict[str | None, Element] | None = None
+    # Many sets may share an ancestor, which is searched only once.
+    panels_in = cache(_panels_in)
     for row in rows:
+        if (parent := parent_of(row)) is None or parent.closest("[role=tablist]") is not None:
+            continue
         named = (css for name, css in TAB_SETS.items() if row.has_class(name))
         label_css, panel_css = next(named, ("[role=tab]", "[role=tabpanel]"))
         labels = row.select(label_css)
@@ -29,7 +34,9 @@ def repair_tabs(body: Element, rows: Iterable[Element]) -> None:
             by_id = _panels_by_id(body)
         panels = [_named_panel(label, by_id) for label in labels]
         if not any(panels):
-            panels = [*_panels_in_order(row, panel_css, len(labels))] or panels
+            holders = (row, *islice(row.ancestors, _FARTHEST))
+            nearest = next(filter(None, (panels_in(it, panel_css) for it in holders)), [])
+            panels = [*nearest] if len(nearest) == len(labels) else panels
         for label, panel in zip(labels, panels, strict=True):
             if panel is None or panel in label.ancestors:
                 label.insert_after(Text(" "))
@@ -53,13 +60,10 @@ def _named_panel(label: Element, by_id: dict[str | None, Element]) -> Element | 
     return next(filter(None, map(by_id.get, [*keys, f"for {label.attr('id')}"])), None)
 
 
-def _panels_in_order(row: Element, css: str, count: int) -> list[Element]:
-    for holder in (row, *islice(row.ancestors, _FARTHEST)):
-        if isinstance(holder, Element):
-            panels = holder.select(css) if ":scope" in css else outermost(holder, css)
-            if panels:
-                return panels if len(panels) == count else []
-    return []
+def _panels_in(holder: Node, css: str) -> list[Element]:
+    if isinstance(holder, Element) and ":scope" not in css:
+        return outermost(holder, css)
+    return holder.select(css)
 
 
 def _put_above(label: Element, panel: Element) -> None:

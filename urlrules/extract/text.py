@@ -6,6 +6,7 @@ from turbohtml import Element, PlainText, Text
 
 from urlrules.extract.marks import write_struck
 from urlrules.extract.simplify import Simplified
+from urlrules.extract.tables import split_table
 from urlrules.extract.tree import BLOCKS
 
 # The parser lets no NUL into a text node, so a page cannot imitate these marks.
@@ -39,7 +40,7 @@ def _prepare(content: Simplified) -> list[str]:
         node.tag = "div"
     for image in tags["img"]:
         if image.parent is not None:
-            image.replace_with(Text(f" {_cell_label(image)} "))
+            image.replace_with(Text(f" {content.image_labels.get(image, '')} "))
     for cells in content.loose_rows:
         if not any(next(cell.iter_elements(_BLOCKS), None) for cell in cells):
             for cell in cells:
@@ -49,14 +50,11 @@ def _prepare(content: Simplified) -> list[str]:
     for node in content.around_blocks:
         for block in [it for it in node if isinstance(it, Element) and it.tag in BLOCKS]:
             block.insert_after(Element("br"))
+    for table in tags["table"]:
+        if table.tag == "table":
+            split_table(table)
     codes = []
     for pre in content.root.select("pre") if tags["pre"] else ():
         codes.append(pre.text)
         pre.text = _CODE
     return codes
-
-
-def _cell_label(image: Element) -> str:
-    """The alt text of an image that is all there is in a table's cell."""
-    cell = image.closest("td")
-    return (image.attr("alt") or "") if cell is not None and not cell.text.strip() else ""

@@ -13,7 +13,7 @@ _REFRESH = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _GOES_TO = re.compile(
-    r"""(?<![\w.$])(?:(?:window|document|top|self)\.)*location
+    r"""(?<![\w.$])(?<!var\ |let\ )(?<!const\ )(?:(?:window|document|top|self)\.)*location
     (?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*(["'`])((?:(?!\1|\$\{)[^\n]){1,2000})\1
     (?=[ \t]*(?:[;)}\r\n]|$|\+[^;\n]{0,40}?(?:hash|search|anchor)))""",
     re.VERBOSE,

@@ -73,7 +73,8 @@ class Document:
     def hrefs(self) -> list[str]:
         """Every link and frame target, in document order."""
         tags = self._tags
-        if tags["area"] or tags["iframe"] or tags["frame"] or tags["svg"]:
+        drawn = any(svg.select_one("a") for svg in tags["svg"])
+        if drawn or tags["area"] or tags["iframe"] or tags["frame"]:
             return [_target(node) for node in self.tree.select(_LINKS)]
         return cast("list[str]", _A_HREFS(self.tree))
 
@@ -95,7 +96,9 @@ class Document:
         scripts = [script for script in self._tags["script"] if runs(script)]
         if not scripts or self.body is None or self.refresh or self._shows_noscript:
             return Scripts()
-        if (text := short_text(self.body)) is None:
+        # Starting at the main element spares a walk through the menus before it.
+        main = self.body.select_one("main, [role=main]")
+        if (main and short_text(main) is None) or (text := short_text(self.body)) is None:
             return Scripts()
         announced = bool(_ANNOUNCES_REDIRECT.search(f"{self.title} {text}"))
         targets = (script_target(script.text, announced) for script in scripts)

@@ -125,6 +125,12 @@ def test_selectors(selectors, text):
     assert text_of(html, **selectors) == text
 
 
+def test_chosen_parts_of_a_table_keep_their_shape():
+    html = "<table><tr><td>a<td>b<tr><td>c<td>d</table>"
+    assert text_of(html, selector="tr") == text_of(html, selector="tbody") == "a\tb\nc\td"
+    assert text_of(html, selector="td") == "a\nb\nc\nd"
+
+
 @pytest.mark.parametrize("option", ["selector", "drop_selector"])
 @pytest.mark.parametrize("css", ["//div[@id='a']", "div >", "..a"])
 def test_bad_css_is_refused(option, css):

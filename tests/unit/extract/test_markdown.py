@@ -1,5 +1,6 @@
 import pytest
 from parsing import markdown_of as markdown
+from parsing import text_of
 
 CASES = {
     "headings": ("<h1>A <i>b</i></h1><p>c<h3>C# <br>d #</h3>", "# A *b*\n\nc\n\n### C# d \\#"),
@@ -50,3 +51,9 @@ def test_markdown(name):
 
 def test_huge_spans_make_no_huge_table():
     assert len(markdown("<table><tr><td colspan=99999999>a<td rowspan=99999999>b</table>")) < 1000
+
+
+def test_a_long_table_keeps_every_row():
+    html = "<table>" + "".join(f"<tr><td>{row}<td>x" for row in range(6000))
+    assert markdown(html).count("\n") == 6000
+    assert text_of(html).split("\n") == [f"{row}\tx" for row in range(6000)]
