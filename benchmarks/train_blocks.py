@@ -43,12 +43,13 @@ FOLDS = 5
 TREES = 128
 SHINGLE = 16
 # A name must be in use on so many hosts, so that the model learns no single site.
-HOSTS_FOR_NAME = 8
+HOSTS_FOR_NAME = 5
 PAGE_KINDS = ({"article"}, {"forum"}, {"product", "collection"})
 BOOSTING = {
     "objective": "cross_entropy",
     "num_leaves": LEAVES,
-    "learning_rate": 0.12,
+    "learning_rate": 0.18,
+    "extra_trees": True,
     "min_data_in_leaf": 60,
     "feature_fraction": 0.4,
     "lambda_l2": 30,

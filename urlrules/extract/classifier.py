@@ -8,7 +8,7 @@ from typing import Any
 
 from turbohtml import Element, Node, Text
 
-from urlrules.extract.corrections import keep_companions, rule_out_extras
+from urlrules.extract.corrections import keep_companions, keep_short_posts, rule_out_extras
 from urlrules.extract.features import Layout
 from urlrules.extract.forest import Forest
 from urlrules.extract.landmarks import boilerplate_part
@@ -19,7 +19,9 @@ from urlrules.extract.vocabulary import Vocabulary
 MODEL = Path(__file__).with_name("block_model.json")
 SCALE = 1000
 """The model's whole numbers are log-odds times this."""
-_CAUTION = 0.45  # At one half, a lost word and a stray word would count alike.
+# A block raises the F1 to expect if its chance is over half of that F1. The bar is a little lower,
+# since lost content is worse than stray boilerplate.
+_CAUTION = 0.45
 
 
 class Classifier:
@@ -38,6 +40,8 @@ class Classifier:
         bar = _CAUTION * _best_f1(chances, [look.size for look in layout.looks])
         kept = [chance >= bar for chance in chances]
         keep_companions(layout, chances, kept)
+        if kinds.forum > max(kinds.article, kinds.shop):
+            keep_short_posts(layout, kept)
         return kept
 
 

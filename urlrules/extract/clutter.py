@@ -5,12 +5,15 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from urlrules.extract.tree import HEADINGS, words
+from urlrules.extract.density import ANY_HEADING
+from urlrules.extract.tree import HEADINGS, outermost, parent_of, remove, words
 
 _SILENT = words("script style template link meta noembed noframes rp rt annotation annotation-xml")
 _CONTROLS = words("iframe select datalist textarea")
 _CANDIDATES = (*_SILENT, *_CONTROLS, "button", "svg", "title", "noscript")
-_WIKI_NOTES = "div.printfooter,span.mw-redirectedfrom"  # "Retrieved from" and "Redirected from".
+# Links, apart from the many that Sphinx and MkDocs mark as cross-references and menu items.
+# Then MediaWiki's "Retrieved from" and "Redirected from".
+_LINKS_AND_NOTES = "a:not(.reference,.md-nav__link),div.printfooter,span.mw-redirectedfrom"
 _EDIT_PAGE = (
     r"(?:edit|improve) (?:this |the )?(?:page|doc|article)(?: on \w+)?|edit (?:this )?on \w+"
     r"|suggest (?:an edit|edits|changes)(?: to this page)?|view (?:page source|source of this page)"
@@ -24,7 +27,6 @@ _AID = re.compile(
     r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?|next\s*(?:->|[>»›→]+))\s*+)"
 )
 _PERMALINK_CLASS = re.compile(r"permalink|headerlink|anchor|hash-link", re.IGNORECASE)
-_ANY_HEADING = ",".join(sorted(HEADINGS))
 _LONGEST_LABEL = 30
 
 
@@ -43,23 +45,21 @@ def remove_clutter(body: Element) -> None:
             node.insert_after(Text(" "))
         else:
             node.decompose()
-    body.remove(_WIKI_NOTES)
-    for link in body.select("a"):
-        if (match := _AID.fullmatch(link.text)) and (aid := _page_aid(link, match)):
+    for node in body.select(_LINKS_AND_NOTES):
+        if node.tag != "a":
+            remove(node)
+        elif (match := _AID.fullmatch(node.text)) and (aid := _page_aid(node, match)):
             _remove_keeping_id(aid)
 
 
 def _page_aid(link: Element, match: re.Match[str]) -> Element | None:
     """The element to drop for a link that reads like a permalink, "next →" or "Edit this page"."""
     if match.lastgroup == "mark":
-        return (
-            link
-            if _is_permalink(link, match["mark"]) or _EDIT_TITLE.fullmatch(link.attr("title") or "")
-            else None
-        )
+        is_edit_icon = _EDIT_TITLE.fullmatch(link.attr("title") or "")
+        return link if is_edit_icon or _is_permalink(link, match["mark"]) else None
     if match.lastgroup == "section":
-        parent = link.parent
-        if not isinstance(parent, Element) or parent.tag != "span":
+        parent = parent_of(link)
+        if parent is None or parent.tag != "span":
             return None
         pieces = [node.text.strip() for node in islice(parent, 4)]
         return parent if pieces == ["[", match["section"], "]"] else None
@@ -71,7 +71,7 @@ def _is_permalink(link: Element, mark: str) -> bool:
     href = link.attr("href") or ""
     if not href.startswith("#") and not _PERMALINK_CLASS.search(link.attr("class") or ""):
         return False
-    return bool(mark or (href and link.closest(_ANY_HEADING))) and not link.select_one("img")
+    return bool(mark or (href and link.closest(ANY_HEADING))) and not link.select_one("img")
 
 
 def _remove_keeping_id(link: Element) -> None:
@@ -89,8 +89,8 @@ def _is_in_sentence(link: Element) -> bool:
 
 def _is_plain_button(button: Element) -> bool:
     """Whether this is a button like "Copy", and not the title of a panel that it opens."""
-    parent = button.parent
-    if not isinstance(parent, Element) or parent.tag in HEADINGS or parent.tag in ("dt", "p"):
+    parent = parent_of(button)
+    if parent is None or parent.tag in HEADINGS or parent.tag in ("dt", "p"):
         return False
     text = button.text.strip()
     if "aria-expanded" in button.attrs or button.attr("role") == "tab" or text.endswith("?"):
@@ -100,8 +100,9 @@ def _is_plain_button(button: Element) -> bool:
 
 def _reduce_to_labels(svg: Element) -> None:
     """Replace a drawing with the words that it shows."""
-    svg.remove("style,script,title")
-    labels = [node.text for node in svg.select(":is(text,foreignObject):not(foreignObject *)")]
-    if labels:
-        svg.insert_before(Text(f" {' '.join(labels)} "))
-    svg.decompose()
+    if svg.text.strip():
+        svg.remove("style,script,title")
+        if labels := [node.text for node in outermost(svg, "text,foreignObject")]:
+            svg.insert_before(Text(f" {' '.join(labels)} "))
+    for part in [svg, *svg.iter_elements("svg")]:  # Inner drawings are done too.
+        part.decompose()

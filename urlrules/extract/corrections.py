@@ -4,19 +4,18 @@ The labels often leave out headlines, prices, tables and code, and a search inde
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-
-from turbohtml import Element
 
 from urlrules.extract.density import MOSTLY_LINKS, SENTENCE
 from urlrules.extract.features import Layout, Look
 from urlrules.extract.segments import Branch
-from urlrules.extract.tree import HEADINGS
 
 _COMMENTS = re.compile(r" (?:comments(?:-area|-section|-wrap\w*)?|comment-?list)(?![^ ])")
-_SIGN_UP = re.compile(r"newsletter|subscribe", re.IGNORECASE)
+_SIGN_UP = re.compile("ewsletter|ubscribe")  # With either case of first letter.
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:[€£円]|kr\b|zł|USD|EUR|CHF)")
+_NUMBER = re.compile(r"\d+")
 _PLAUSIBLE = 0.05
 _FAIRLY_LIKELY = 0.15
 _SHORT_GAP = 3
@@ -38,11 +37,14 @@ def rule_out_extras(layout: Layout, chances: list[float], is_article: bool) -> N
 
 def _named(layout: Layout, name: re.Pattern[str]) -> Iterator[range]:
     """The blocks of each branch or box that is so named, and that does not hold the headline."""
+    labels = set(filter(name.search, layout.distinct_labels))
+    if not labels:
+        return
     for branch, label in zip(layout.branches, layout.branch_labels, strict=True):
-        if name.search(label) and layout.headline not in (span := range(branch.first, branch.end)):
+        if label in labels and layout.headline not in (span := range(branch.first, branch.end)):
             yield span
     for at, label in enumerate(layout.labels):
-        if name.search(label) and layout.blocks[at].box and at != layout.headline:
+        if label in labels and layout.blocks[at].box and at != layout.headline:
             yield range(at, at + 1)
 
 
@@ -58,13 +60,27 @@ def keep_companions(layout: Layout, chances: list[float], kept: list[bool]) -> N
     with_content = {block.branch for block, stays in zip(layout.blocks, kept, strict=True) if stays}
     for at in reversed(range(len(kept))):
         block, look = layout.blocks[at], looks[at]
-        if kept[at] or not _is_plain(look):
+        if kept[at]:
             continue
-        if look.has_code_or_table:
+        if look.has_code_or_table and look.link_share < MOSTLY_LINKS:
             kept[at] = block.branch in with_content or chances[at] > _PLAUSIBLE
-        elif at + 1 < len(kept) and kept[at + 1]:
-            first, *rest = block.nodes
-            kept[at] = not rest and isinstance(first, Element) and first.tag in HEADINGS
+        elif look.heading_share > 0.5 and at + 1 < len(kept):
+            kept[at] = kept[at + 1]
+
+
+def keep_short_posts(layout: Layout, kept: list[bool]) -> None:
+    """Keep the replies in a thread that are marked up as the kept ones are, however short."""
+    branch_labels = dict(zip(layout.branches, layout.branch_labels, strict=True))
+    holders = [
+        _NUMBER.sub("", label if block.box else branch_labels[block.branch])
+        for block, label in zip(layout.blocks, layout.labels, strict=True)
+    ]
+    balance: Counter[str] = Counter()
+    for holder, look, stays in zip(holders, layout.looks, kept, strict=True):
+        balance[holder] += look.size if stays else -look.size
+    for at, holder in enumerate(holders):
+        is_named = " " in holder.strip()
+        kept[at] |= is_named and balance[holder] > 0 and _is_plain(layout.looks[at])
 
 
 def _is_plain(look: Look) -> bool:

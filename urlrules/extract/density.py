@@ -32,7 +32,7 @@ def children(node: Element) -> Iterator[Element]:
 
 
 def text_size(text: str) -> int:
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+    return len(text.encode("ascii", "replace").translate(None, b" \n\t"))
 
 
 def size_of(node: Element) -> int:

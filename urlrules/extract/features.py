@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from urlrules.extract.density import text_size
 from urlrules.extract.segments import Block, Branch
+from urlrules.extract.tree import HEADINGS
 from urlrules.extract.vocabulary import PageKinds, Vocabulary, label_of
 
-_COUNTED = ("a", "p", "li", "input", "button", "label", "h1", "h2", "h3", "h4", "pre", "th")
+_COUNTED = (*HEADINGS, "a", "p", "li", "input", "button", "label", "pre", "th")
 _OPENING = 30
 _WIDE = 0.2  # A branch with this share of the page's prose is a column rather than a box.
 
@@ -24,7 +25,7 @@ class Look(NamedTuple):
     link_share: float
     paragraphs: int
     controls: int
-    subheadings: int
+    heading_share: float
     headline: int
     """Two points for an `<h1>`, and one for opening as the page's title does."""
     size_of_item: float
@@ -80,12 +81,14 @@ class Layout:
         for block in self.blocks:
             text = " ".join(block.texts).strip()
             size = text_size(text) or 1
-            tags, linked = [], []
+            tags, linked, headings = [], [], []
             for node in block.nodes:
                 for part in node.iter_elements(_COUNTED, True):
                     tags.append(tag := part.tag)
                     if tag == "a":
                         linked.append(part.text)
+                    elif tag in HEADINGS:
+                        headings.append(part.text)
             count = tags.count
             paragraphs = count("p")
             link_share = min(text_size("".join(linked)) / size, 1) if linked else 0
@@ -97,7 +100,7 @@ class Layout:
                 link_share,
                 paragraphs,
                 count("input") + count("button") + count("label"),
-                count("h2") + count("h3") + count("h4"),
+                text_size("".join(headings)) / size if headings else 0,
                 2 * ("h1" in tags) + (size > 8 and opening.partition("\n")[0].lower() in title),
                 size / (paragraphs + count("li") + len(linked) + 1),
                 block.box is None,

@@ -14,7 +14,7 @@ _RUNNING = HEADINGS | words(
 )
 _RUNNING_IF_FLAT = words("ul ol dl a span font")
 _STRUCTURE = ("div", "article", "section", "table", "h1", "h2", "h3")
-_SMALLEST_BRANCH = 120
+_SMALLEST_BRANCH = 80
 _BRANCH_SHARE = 120  # On a long page a branch has at least this part of the text: one in so many.
 _MOSTLY_SPACE = 12  # Markup is seldom indented so much that only one character in this many counts.
 _DEEPEST = 48  # Measuring a branch reads all its text, so a limit keeps the work linear.

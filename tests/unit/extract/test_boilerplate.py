@@ -86,6 +86,16 @@ PAGES = {
         + boxes("post message", f'<div class="message-body"><p>KeepPost@ {ENGLISH}</div>', 6)
         + f"</div>{NEWSLETTER}"
     ),
+    "short replies": site(
+        f'{HEADLINE}<div class="forum topic">'
+        + "".join(
+            f'<div class="post message" id="p{n}"><div class="user"><a href="/u{n}">user{n}</a>'
+            f"<p>Member since 2019, with {n}12 posts and a number of badges, from Springfield</div>"
+            f'<div class="message-body"><p>KeepPost{n} {text}</div></div>'
+            for n, text in enumerate([ENGLISH * 3, "Same here", ENGLISH, ENGLISH * 2, "Thanks"])
+        )
+        + f"</div>{NEWSLETTER}"
+    ),
     "thread of comments": site(
         f'{HEADLINE}<div class="comments">'
         + boxes("comment", f'<div class="comment-body"><p>KeepPost@ {ENGLISH}</div>', 6)
