@@ -13,7 +13,7 @@ from benchmarks.harness.generated import generated
 from benchmarks.harness.generator import Shape
 from benchmarks.harness.process import Command, Run
 from urlrules.options.definition import Options
-from urlrules.parse.nesting import MAX_DEPTH
+from urlrules.parse.limits import MAX_ELEMENTS
 from urlrules.rules.rule import MAX_RULE_LENGTH
 from urlrules.rules.ruleset import MAX_RULES
 from urlrules.site.scrapy_settings import _DEFAULTS
@@ -37,18 +37,36 @@ def nested(depth: int) -> bytes:
     return _HEAD + b"<div>A word. " * depth + b"</div>" * depth
 
 
+def table(size: int) -> bytes:
+    cells = b"<tr><td>123456</td><td>A name</td><td>12.50</td><td>A short note</td></tr>\n"
+    return _HEAD + b"<table>" + cells * (size // len(cells))
+
+
+def with_attributes(count: int) -> bytes:
+    return _HEAD + b"<p " + b" ".join(b"a%d=1" % number for number in range(count)) + b">A word."
+
+
+def with_unclosed_tags(paragraphs: int) -> bytes:
+    """The parser copies the unclosed tags into every paragraph."""
+    return _HEAD + b"".join(b"<p><b id=%d>A word." % number for number in range(paragraphs))
+
+
 #: What makes the page of a size and a number, and the usual size.
 BELOW: dict[str, tuple[Callable[[int, int], bytes], int]] = {
     "bytes in a page": (lambda size, _: of_size(size), 200_000),
     "links on a page": (with_links, 1_000),
-    "nested elements": (lambda depth, _: nested(depth), 200),
+    "nested elements": (lambda depth, _: nested(depth), 1_000),
+    "bytes in a table": (lambda size, _: table(size), 186_000),
+    "attributes on a tag": (lambda count, _: with_attributes(count), 1_000),
+    "unclosed tags": (lambda count, _: with_unclosed_tags(count), 500),
 }
 #: The file's suffix, and what makes it.
 PAST: dict[str, tuple[str, Callable[[], bytes]]] = {
     f"{2 * MAX_SIZE:,} bytes": ("html", lambda: of_size(2 * MAX_SIZE)),
     f"{8 * MAX_SIZE:,} bytes, gzipped": ("packed", lambda: gzip.compress(of_size(8 * MAX_SIZE), 3)),
     f"{Options.max_links + 1:,} links": ("html", lambda: with_links(Options.max_links + 1)),
-    f"{10 * MAX_DEPTH:,} nested elements": ("html", lambda: nested(10 * MAX_DEPTH)),
+    f"{MAX_ELEMENTS + 1:,} elements": ("html", lambda: _HEAD + b"<p>" * MAX_ELEMENTS),
+    f"{MAX_ELEMENTS // 4:,} unclosed tags": ("html", lambda: with_unclosed_tags(MAX_ELEMENTS // 4)),
 }
 
 

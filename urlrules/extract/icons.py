@@ -35,10 +35,12 @@ def repair_icons(body: Element) -> None:
 
     Ticks in a list with no cross are only bullets.
     """
+    if not (icons := body.select(_ICONS)):
+        return
     ticks: list[tuple[Element, Element | None]] = []
     crossed = set()
     text_of = cache(lambda cell: cell.text.strip())
-    for icon in body.select(_ICONS):
+    for icon in icons:
         holder = icon.closest("td, li, a, button, pre, code")
         if holder is None or holder.tag not in ("td", "li") or icon.parent is None:
             continue

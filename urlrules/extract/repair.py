@@ -15,7 +15,7 @@ from urlrules.extract.addresses import image_source
 from urlrules.extract.tree import by_tag, neighbour, parent_of, words
 
 _TAGS = tuple(words("math script pre button input noscript"))
-_CLASS_ATTRIBUTES = XPath(".//@class")
+_CLASS_ATTRIBUTES = XPath("descendant::*/@class")
 _BY_ATTRIBUTE = "[role=tablist], [style]"
 _EMOJI_CLASSES = words("emoji twemoji emojione wp-smiley")
 _STRUCK_CLASSES = words("line-through strikethrough text-decoration-line-through")
@@ -48,7 +48,8 @@ def repair(body: Element) -> frozenset[str]:
     if tags["pre"]:
         codeblock.remove_line_numbers([*of_class(codeblock.GUTTER_CLASSES), *unselectable])
         codeblock.repair_code_blocks(tags["pre"])
-    tabs.repair_tabs(body, dict.fromkeys([*tab_rows, *of_class(tabs.TAB_SETS)]))
+    if tab_rows := [*tab_rows, *of_class(tabs.TAB_SETS)]:
+        tabs.repair_tabs(body, dict.fromkeys(tab_rows))
     for noscript in tags["noscript"]:
         _adopt_image(noscript)
     if not classes.isdisjoint(_EMOJI_CLASSES):

@@ -21,7 +21,7 @@ _FARTHEST = 3  # How many levels above its labels a set's panels are looked for.
 
 def repair_tabs(body: Element, rows: Iterable[Element]) -> None:
     """Repair the sets whose labels lie in these elements."""
-    by_id: dict[str | None, Element] | None = None
+    by_id = _panels_by_id(body)
     # Many sets may share an ancestor, which is searched only once.
     panels_in = cache(_panels_in)
     for row in rows:
@@ -30,8 +30,6 @@ def repair_tabs(body: Element, rows: Iterable[Element]) -> None:
         named = (css for name, css in TAB_SETS.items() if row.has_class(name))
         label_css, panel_css = next(named, ("[role=tab]", "[role=tabpanel]"))
         labels = row.select(label_css)
-        if by_id is None:
-            by_id = _panels_by_id(body)
         panels = [_named_panel(label, by_id) for label in labels]
         if not any(panels):
             holders = (row, *islice(row.ancestors, _FARTHEST))

@@ -10,7 +10,7 @@ VERBATIM = "verbatim-text"
 """The tag of an element that holds such text."""
 
 # What a Markdown reader would take for a tag or a link. A space stops that, and TeX ignores it.
-_ACTIVE = re.compile(r"<(?=[/!?]|[A-Za-z][\w+.-]*[\s/>:@])|\](?=\([^)]*(?:[:&]|//))|`(?=``)")
+_ACTIVE = re.compile(r"<(?=[/!?]|[A-Za-z][\w+.-]*[\s/>:@])|\](?=\([^)]{0,40}(?:[:&]|//))|`(?=``)")
 
 
 def make_verbatim(node: Element, text: str) -> None:
