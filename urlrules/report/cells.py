@@ -1,11 +1,11 @@
 """Keeping what a site sends inert where people read it: in spreadsheets and on terminals."""
 
-_FORMULA_OPENERS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_OPENERS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_text(value: str) -> str:
     """Return a CSV cell that a spreadsheet shows as text and never runs as a formula."""
-    return f"'{value}" if value.startswith(_FORMULA_OPENERS) else value
+    return f"'{value}" if value.startswith(FORMULA_OPENERS) else value
 
 
 def printable(text: str) -> str:

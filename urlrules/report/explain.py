@@ -1,10 +1,10 @@
 """Explaining a finished crawl: its summary, and the files that the user asked for."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from urlrules.outcome import Row
+from urlrules.report.facts import Facts
 from urlrules.report.hints import find_hints
 from urlrules.report.skipped import recording_skipped
 from urlrules.report.summary import Summary
@@ -12,18 +12,6 @@ from urlrules.report.tally import Tally
 from urlrules.rules import Rules
 
 __all__ = ["Facts", "Summary", "explain"]
-
-
-@dataclass
-class Facts:
-    """What the rows cannot tell about a crawl."""
-
-    seconds: float | None = None
-    sitemap_found: bool | None = None
-    """``None`` when no sitemap was looked for."""
-    ignore_case: bool = False
-    notes: Sequence[str] = ()
-    """Ready sentences, shown with the hints."""
 
 
 def explain(
@@ -40,12 +28,10 @@ def explain(
     changed rule to try for a hint, and again for the page, which alone holds the rows in memory.
     """
     tally = Tally(recording_skipped(rows(), skipped) if skipped else rows(), rules)
-    hints = find_hints(
-        rows, rules, tally, ignore_case=facts.ignore_case, sitemap_found=facts.sitemap_found
-    )
+    hints = find_hints(rows, rules, tally, facts)
     summary = Summary.of(tally, rules.rules, [*facts.notes, *hints], facts.seconds)
     if report:
         from urlrules.report.page import write_page
 
-        write_page(report, rows(), summary)
+        write_page(report, rows(), summary, rules, facts)
     return summary

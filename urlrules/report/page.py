@@ -4,6 +4,7 @@ import base64
 import hashlib
 import heapq
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -12,30 +13,52 @@ from operator import attrgetter
 from pathlib import Path
 from string import Template
 
+from urlrules.options.spelling import Interface, respell
 from urlrules.outcome import REASONS, Row
 from urlrules.report.cells import printable
+from urlrules.report.facts import Facts
 from urlrules.report.files import replacing
-from urlrules.report.suggest import rule_for
+from urlrules.report.page_data import detail_of, page_data
 from urlrules.report.summary import Summary, counted
 from urlrules.report.tree import OTHER_LINKS, Node, build_tree
+from urlrules.rules import Rules
+from urlrules.urls.normal import readable, with_unicode_host
 
 _LISTED = 200
+#: The page's modules, each after those that it imports.
+_SCRIPTS = (
+    "data",
+    "urls",
+    "dom",
+    "verdict",
+    "search",
+    "broken",
+    "panel",
+    "missing",
+    "tree",
+    "main",
+)
+_MODULE_SYNTAX = re.compile(r"^import .*\n|^export ", re.MULTILINE)
 
 
-def write_page(path: Path, rows: Iterable[Row], summary: Summary) -> None:
+def write_page(
+    path: Path, rows: Iterable[Row], summary: Summary, rules: Rules, facts: Facts
+) -> None:
     """Write the report on ``rows``, of which ``summary`` is the summary."""
     nodes = build_tree(rows)
-    script = _resource("page.js")
+    # One file cannot import from itself, so the modules are joined into one.
+    script = _MODULE_SYNTAX.sub("", "\n".join(_resource(f"page_{name}.js") for name in _SCRIPTS))
+    data = json.dumps(page_data(nodes, rules, facts), separators=(",", ":"))
     has_site = nodes and nodes[0].name != OTHER_LINKS
     page = Template(_resource("page.html")).substitute(
-        site=_text(nodes[0].name.partition("://")[2].rstrip("/")) if has_site else "No site",
+        site=_text(_shown(nodes[0].name).split("/")[2]) if has_site else "No site",
         totals=_totals(summary),
         hints=_hints(summary.hints),
         verdicts="".join(f"<option>{name}</option>" for name in ("kept", *summary.by_reason)),
-        reasons=_reasons(nodes, summary),
+        reasons=_reasons(nodes, summary, facts.interface),
         hits=_hits(summary),
         # With no '<' in it, nothing in the data can end its script element.
-        data=json.dumps(_tree_data(nodes, summary), separators=(",", ":")).replace("<", r"\u003c"),
+        data=data.replace("<", r"\u003c"),
         style=_resource("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -56,9 +79,13 @@ def _code(text: str | None) -> str:
     return f"<code>{_text(text)}</code>" if text else ""
 
 
+def _shown(url: str) -> str:
+    return readable(with_unicode_host(url) if "xn--" in url else url)
+
+
 def _link(url: str | None) -> str:
     if url and url.startswith(("http://", "https://")):
-        return f'<a href="{_text(url)}">{_code(url)}</a>'
+        return f'<a href="{_text(url)}">{_code(_shown(url))}</a>'
     return _code(url)
 
 
@@ -89,35 +116,38 @@ def _hints(hints: Sequence[str]) -> str:
     return f'<section id="hints"><h2>Hints</h2><ul class="card">{items}</ul></section>'
 
 
-def _reasons(nodes: Sequence[Node], summary: Summary) -> str:
+def _reasons(nodes: Sequence[Node], summary: Summary, interface: Interface) -> str:
     if not summary.by_reason:
         return ""
     rows: dict[str | None, list[Row]] = defaultdict(list)
     for node in nodes:
         if node.row:
             rows[node.row.reason].append(node.row)
-    blocks = "".join(_reason(name, count, rows[name]) for name, count in summary.by_reason.items())
+    blocks = "".join(
+        _reason(name, count, rows[name], interface) for name, count in summary.by_reason.items()
+    )
     return (
         '<section id="reasons"><h2>Why URLs were left out</h2>'
         f'<div class="card">{blocks}</div></section>'
     )
 
 
-def _reason(reason: str, count: int, rows: list[Row]) -> str:
+def _reason(reason: str, count: int, rows: list[Row], interface: Interface) -> str:
     cells = (
         (
             (_code if reason == "malformed" else _link)(row.url)
-            + (_note(row.detail) if row.detail else ""),
+            + (_note(detail_of(row, interface)) if row.detail else ""),
             _code(row.rule),
             _link(row.referrer),
         )
         for row in heapq.nsmallest(_LISTED, rows, attrgetter("url"))
     )
     tone = "failed" if reason == "failed" else "skipped"
+    meaning = _text(respell(interface, REASONS[reason]))
     more = f"The first {_LISTED} of {count:,}. The site tree has them all."
     return (
         f'<details><summary><b>{count:,}</b> <span class="reason"><span class="tag {tone}">{reason}'
-        f"</span></span> {_text(REASONS[reason])}</summary>{_note(more) if count > _LISTED else ''}"
+        f"</span></span> {meaning}</summary>{_note(more) if count > _LISTED else ''}"
         f"{_table(('URL', 'Rule', 'Found on'), cells)}</details>"
     )
 
@@ -136,41 +166,3 @@ def _hits(summary: Summary) -> str:
         f"{_table(('URLs', 'List', 'Rule', 'Meaning'), cells)}</div>"
         f"{_note(more) if rest else ''}</section>"
     )
-
-
-def _tree_data(nodes: Sequence[Node], summary: Summary) -> dict[str, object]:
-    """Pack the tree for page.js. Values that repeat are indexes into ``shared``."""
-    shared: dict[object, int] = {None: 0}
-
-    def share(value: object) -> int:
-        return shared.setdefault(value, len(shared))
-
-    packed: list[list[object]] = []
-    urls: list[str] = []
-    for node in nodes:
-        urls[node.level :] = [urls[node.level - 1] + node.name if node.level else node.name]
-        url, row = urls[-1], node.row
-        rule = None if urls[0] == OTHER_LINKS else rule_for(url, node.is_directory)
-        entry: list[object] = [
-            node.level,
-            printable(node.name),
-            share(rule and (rule.removesuffix(url), rule.endswith(url))),
-            share(row and _outcome(row)),
-            share(row and row.referrer),
-        ]
-        if node.is_directory:
-            entry.append((node.kept, node.skipped, node.failed))
-        packed.append(entry)
-    groups = {rule.group for rule, _ in summary.hits if rule.list == "include"}
-    return {
-        "nodes": packed,
-        "shared": list(shared),
-        "hasIncludes": "url" in groups,
-        "hasIncludeGroups": bool(groups - {"url", "ext"}),
-    }
-
-
-def _outcome(row: Row) -> tuple[str, str | None, str]:
-    if row.reason is None:
-        return "kept", row.rule, row.detail or ""
-    return row.reason, row.rule, row.detail or REASONS[row.reason]

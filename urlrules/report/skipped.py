@@ -10,9 +10,9 @@ from urlrules.outcome import REASONS, Row
 from urlrules.report.cells import as_text, printable
 from urlrules.report.files import replacing
 
-FIELDS = ("url", "reason", "rule", "referrer", "detail")
+FIELDS = ("url", "reason", "rule", "referrer", "detail", "linked_from")
 
-_Record = tuple[str | None, ...]
+_Record = dict[str, str | int | None]
 
 
 def recording_skipped(rows: Iterable[Row], path: Path) -> Iterator[Row]:
@@ -21,18 +21,34 @@ def recording_skipped(rows: Iterable[Row], path: Path) -> Iterator[Row]:
         write = _csv_writer(file) if path.suffix.lower() == ".csv" else _json_writer(file)
         for row in rows:
             if row.reason is not None:
-                detail = row.detail or REASONS[row.reason]
-                write((row.url, row.reason, row.rule, row.referrer, detail))
+                write(_record(row, row.reason))
             yield row
+
+
+def _record(row: Row, reason: str) -> _Record:
+    record: _Record = {
+        "url": row.url,
+        "reason": reason,
+        "rule": row.rule,
+        "referrer": row.referrer,
+        "detail": row.detail or REASONS[reason],
+    }
+    if reason == "failed":
+        record["linked_from"] = len(row.linked_from)
+    return record
 
 
 def _csv_writer(file: TextIO) -> Callable[[_Record], object]:
     write = csv.writer(file).writerow
     write(FIELDS)
-    return lambda record: write([as_text(printable(cell)) if cell else "" for cell in record])
+    return lambda record: write([_cell(record.get(name)) for name in FIELDS])
+
+
+def _cell(value: str | int | None) -> str | int | None:
+    return as_text(printable(value)) if isinstance(value, str) else value
 
 
 def _json_writer(file: TextIO) -> Callable[[_Record], object]:
     # ASCII output escapes every control character, also those that JSON itself permits.
     encode = json.JSONEncoder().encode
-    return lambda record: file.write(encode(dict(zip(FIELDS, record, strict=True))) + "\n")
+    return lambda record: file.write(encode(record) + "\n")

@@ -7,9 +7,12 @@ from urlrules.rules import Rule
 from urlrules.rules.describe import KIND_NAMES
 from urlrules.rules.globs import ORIGIN
 from urlrules.rules.shapes import split_query
+from urlrules.urls.normal import readable
 
 _LONE_STAR = re.compile(r"(?<!\*)\*(?!\*)")
 _REGEX_SIGNS = re.compile(r"[(|]|[.\])][*+]")
+# An escape, or else a run of characters that stand for themselves in every kind of rule.
+_LITERAL = re.compile(r"\\.|([^*?\[\]{}()|^$+\\,&]+)")
 
 
 def _split(rule: Rule) -> tuple[str, str, str]:
@@ -53,6 +56,20 @@ def ways_in(rule: Rule) -> list[str]:
     segments = rest.rstrip("/").split("/")[:-1]
     heads = ["/".join(segments[: n + 1]) for n, name in enumerate(segments) if name in ("*", "**")]
     return [f"glob:{origin}{head}" for head in heads]
+
+
+def recased(rule: Rule, url: str) -> str:
+    """Return the rule with its literal text in the letter case that it has in ``url``."""
+    prefix, origin, rest = _split(rule)
+    whole = readable(url)
+    places = whole[whole.find("/", len("https://")) :], whole
+
+    def as_in_url(literal: re.Match[str]) -> str:
+        same = re.compile(re.escape(readable(literal[0])), re.IGNORECASE)
+        found = next(filter(None, map(same.search, places)), None) if literal[1] else None
+        return found[0] if found else literal[0]
+
+    return prefix + origin + _LITERAL.sub(as_in_url, rest)
 
 
 def respellings(rule: Rule, origins: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -20,9 +20,9 @@ def crawl(paths, **options):
     return rules, rows
 
 
-def hints(paths, sitemap_found=None, **options):
+def hints(paths, sitemap_found=None, interface="command", **options):
     rules, rows = crawl(paths, **options)
-    facts = Facts(sitemap_found=sitemap_found, ignore_case=options.get("ignore_case", False))
+    facts = Facts(None, sitemap_found, options.get("ignore_case", False), interface=interface)
     return explain(lambda: iter(rows), rules, facts).hints
 
 
@@ -52,6 +52,12 @@ GUIDE = ["/guide/a", "/guide/a/b", "/guide/a/b/c.pdf", "/guide/d.pdf", "/other/a
         ("include", "https://example.org/guide/", GUIDE, f"are on {SITE}", f"{SITE}/guide/", 4),
         ("exclude", f"{SITE}:81/guide/**", GUIDE, f"are on {SITE}", f"{SITE}/guide/**", 4),
         ("exclude", "/list[1]", ["/list[1]", "/x"], "as a regex", "text:/list[1]", 1),
+        ("include", "/Tutorial/", ["/tutorial/a", "/x"], "letter case", "/tutorial/", 1),
+        ("exclude", "/EXAMPLE", ["/Example"], "letter case", "/Example", 1),
+        ("exclude", "/api/**.PDF", ["/API/a/b.pdf"], "letter case", "/API/**.pdf", 1),
+        ("exclude", r"re:/v\d/Old\.HTML", ["/V1/old.html"], "case", r"re:/V\d/old\.html", 1),
+        ("exclude", "?SORT=&Page=", ["/a?page=1&sort=2"], "letter case", "?sort=&page=", 1),
+        ("include", f"{SITE}/CAFÉ/", ["/caf%C3%A9/a"], "letter case", f"{SITE}/café/", 1),
         ("include", "/(guide|x)/*", GUIDE, "not as a regex", "re:/(guide|x)/*", 4),
     ],
 )
@@ -59,25 +65,44 @@ def test_a_proposed_rule_changes_as_many_urls_as_the_hint_says(
     option, rule, paths, cause, proposal, changed
 ):
     [hint] = hints(paths, **{option: [rule]})
-    assert hint.startswith(f"{option} '{rule}' ")
+    assert hint.startswith(f"--{option.replace('_', '-')} '{rule}' ")
     assert cause in hint
     assert f"'{proposal}' takes {changed} " in hint
     gain = kept(paths, **{option: [rule, proposal]}) - kept(paths, **{option: [rule]})
     assert gain == (changed if "include" in option else -changed)
 
 
-def test_a_hint_in_full():
-    assert hints(GUIDE, include=["/guide/*"]) == [
-        "include '/guide/*' has a '*' that matches one level only. "
-        f"'/guide/**' takes 2 more URLs (e.g. {SITE}/guide/a/b)."
+@pytest.mark.parametrize(
+    ("interface", "typed", "proposed"),
+    [
+        ("command", "--include '/guide/*'", "--include '/guide/**'"),
+        ("scrapy", "-a include='/guide/*'", "-a include='/guide/**'"),
+        ("python", 'include=["/guide/*"]', 'include=["/guide/**"]'),
+    ],
+)
+def test_a_hint_in_full(interface, typed, proposed):
+    assert hints(GUIDE, interface=interface, include=["/guide/*"]) == [
+        f"{typed} has a '*' that matches one level only. "
+        f"{proposed} takes 2 more URLs (e.g. {SITE}/guide/a/b)."
     ]
 
 
 @pytest.mark.parametrize("option", ["include", "exclude"])
 def test_letter_case(option):
     [hint] = hints(GUIDE, **{option: ["/Guide/"]})
-    assert "letter case differs. With 'ignore_case' it takes 4 " in hint
+    assert f"letter case differs. --{option} '/guide/' takes 4 " in hint
+    assert "ignore" not in hint
     assert hints(GUIDE, **{option: ["/Guide/"]}, ignore_case=True) == []
+
+
+def test_letter_case_that_no_one_rule_corrects():
+    [hint] = hints(["/guide/a", "/GUIDE/bb"], interface="scrapy", include=["/Guide/"])
+    assert hint.endswith(
+        f"-a include='/guide/' takes 1 more URL ({SITE}/guide/a). "
+        "With -a ignore_case=true it takes 2."
+    )
+    [hint] = hints(["/guide/a"], include=["re:/[G-H]uide/"])
+    assert "letter case differs. With --ignore-case it takes 1 " in hint
 
 
 def test_a_match_on_another_site_does_not_hide_the_cause():
@@ -112,7 +137,7 @@ def test_includes_that_cut_off_the_way():
     [hint] = hints(paths, include=["*/product/*"])
     assert "'*/product/*' matched none" in hint
     assert "cut off 2 linked pages" in hint
-    assert "'index_include'" in hint
+    assert "--index-include" in hint
     for other in (
         hints(paths, include=["*/product/*"], sitemap_found=True),
         hints(paths, index_include=["*/product/*"]),
@@ -126,16 +151,16 @@ def test_an_include_that_cuts_off_its_own_directories():
     paths = ["/blog/2026/post-1", "/blog/2025/", "/blog/logo.html", "/about/"]
     [hint] = hints(paths, include=["/blog/*/post-*"])
     assert f"cuts off 1 page ({SITE}/blog/2025/)" in hint
-    assert "'index_include'" in hint
+    assert "--index-include" in hint
     assert hints(paths, include=["/blog/*/post-*"], sitemap_found=True) == []
 
 
 @pytest.mark.parametrize(
     ("options", "cure"),
     [
-        ({"include": ["/guide/a/"], "exclude": ["/guide/"]}, "Exclude '/guide/' takes it"),
-        ({"include": ["*.pdf"], "skip_extensions": ["pdf"]}, "'skip_extensions'"),
-        ({"include": ["https://other.org/x/"]}, "'allowed_domains'"),
+        ({"include": ["/guide/a/"], "exclude": ["/guide/"]}, "--exclude '/guide/' takes it"),
+        ({"include": ["*.pdf"], "skip_extensions": ["pdf"]}, "--skip-extensions"),
+        ({"include": ["https://other.org/x/"]}, "--allowed-domains 'other.org'"),
     ],
 )
 def test_an_include_that_never_gets_to_decide(options, cure):
