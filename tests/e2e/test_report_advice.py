@@ -31,6 +31,12 @@ def test_no_option_is_offered_that_would_not_mend_the_cause(lists, row):
     assert Adviser(Rules(**lists), "command").advise(row).paste == ""
 
 
+def test_an_extension_joins_the_rules_on_extensions_that_there_are():
+    adviser = Adviser(Rules(include=["ext:txt"]), "command")
+    advice = adviser.advise(Row("https://example.com/a.zip", "extension", "zip"))
+    assert advice.paste == "--include 'ext:zip'"
+
+
 def test_the_options_offered_bring_the_urls_in(serve, crawl):
     wanted = {
         "/in/private": "robots",

@@ -9,6 +9,7 @@ from shell import run_in_shell
 
 from urlrules.filtering.crawl_policy import SiteJudge
 from urlrules.options.definition import RULE_LISTS, Options
+from urlrules.options.sources import rule_lists
 from urlrules.outcome import Row
 from urlrules.report.explain import Facts
 from urlrules.report.portable import MAX_RULES
@@ -19,8 +20,8 @@ __all__ = ["browser", "show"]  # fixtures
 
 SITE = "https://example.com"
 ROWS = [
-    Row(f"{SITE}/"),
-    Row(f"{SITE}/Guide/"),
+    Row(f"{SITE}/", "not-included"),  # a start URL, whose links are read all the same
+    Row(f"{SITE}/Guide/", referrer=f"{SITE}/"),
     Row(f"{SITE}/blog/", "robots"),
     Row(f"{SITE}/docs/", "noindex"),
     Row(f"{SITE}/docs/api/v1/", "failed"),
@@ -87,6 +88,15 @@ def test_where_it_cannot_tell_its_command_does(show):
     assert f"Rule: {slow}" in panel(page)
 
 
+def test_the_check_command_has_the_crawls_extensions_and_schemes(show):
+    page = show(ROWS, Facts(skip_extensions=["zip"]), schemes=["https"])
+    page.fill("#search", "http://example.com/a")
+    assert list(pastes(page).values()) == [
+        "urlrules check 'http://example.com/a' --skip-extensions 'zip' --schemes 'https'"
+    ]
+    assert page.locator("#ruling .tag").text_content() == "scheme"
+
+
 def test_too_many_rules_to_carry(show):
     page = show(ROWS, exclude=[f"/x{n}/" for n in range(MAX_RULES + 1)])
     page.fill("#search", f"{SITE}/x1/")
@@ -98,6 +108,7 @@ def test_too_many_rules_to_carry(show):
 
 ASK = """async (urls) => {
   const search = document.getElementById("search"), answers = [];
+  document.body.hidden = true; // Painting would take most of the time.
   for (const url of urls) {
     search.value = url;
     search.dispatchEvent(new Event("input"));
@@ -147,13 +158,14 @@ def random_rule(chance):
 
 def random_url(chance):
     path = "/".join(chance.choices(WORDS, k=chance.randint(1, 4)))
+    ending = chance.choice(QUERIES) + chance.choice(["", "", "#docs", "#/docs/a"])
     scheme = chance.choice(["http", "https", "HTTPS"])
-    return f"{scheme}://{chance.choice(HOSTS)}/{path}{chance.choice(QUERIES)}"
+    return f"{scheme}://{chance.choice(HOSTS)}/{path}{ending}"
 
 
 def compare(show, options, urls):
     """Ask the page and the crawl's own policy about each URL, and count the page's answers."""
-    lists = {name: getattr(options, name) for name in RULE_LISTS}
+    lists = rule_lists(options)
     facts = Facts(ignore_case=options.ignore_case, skip_extensions=options.skip_extensions)
     hosts = {url.split("/")[2] for url in map(normalize, urls)}
     rows = [Row(f"https://{host}/discovered") for host in hosts]

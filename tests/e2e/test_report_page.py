@@ -216,7 +216,7 @@ def test_a_directory_with_a_page_has_both_rules(show, interface, form):
 
 
 def test_rules_pasted_into_a_shell_leave_out_those_urls_alone(show, serve):
-    paths = ["/a?x=1&y=2", "/b,c.d", "/it's", "/$HOME;(e)!*", "/q?f=%5Cd,'"]
+    paths = ["/a?x=1&y=2", "/b,c.d", "/it's", "/$HOME;(e)!*", "/q?f=\\d,'", "/q?{:year}\\"]
     near = ["/a?x=1", "/b", "/b,cxd", "/its", "/q"]
     site = serve({"/": html_page(*paths, *near), **{it: html_page(text=it) for it in near}})
     page = show([Row(site.origin + path.replace(",'", ",%27")) for path in paths])
@@ -227,7 +227,7 @@ def test_rules_pasted_into_a_shell_leave_out_those_urls_alone(show, serve):
     done = run_in_shell(f"urlrules map {site.url} --discover links {' '.join(options)}")
     verdicts = dict(line.split()[1::-1] for line in done.stdout.splitlines())
     kept = {url.removeprefix(site.origin) for url, it in verdicts.items() if it != "excluded"}
-    assert (kept, len(verdicts)) == ({"/", *near}, 11)
+    assert (kept, len(verdicts)) == ({"/", *near}, 12)
 
 
 def test_the_panel_says_what_would_help(show):

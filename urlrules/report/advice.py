@@ -80,7 +80,7 @@ class Adviser:
                 return Advice(f"Remove or narrow {self._spell('index_exclude', rule)}.")
             case "not-indexed":
                 return self._for_unmet("index_include", row.url)
-            case "trap" if rule in OPTIONS:
+            case "trap" if rule and rule in OPTIONS:
                 text = f"If these are real pages, raise {self._spell(rule)} or turn it off."
                 return Advice(text, self._spell(rule, 0))
             case "trap" | "depth" if rule and rule.isupper():
@@ -95,11 +95,13 @@ class Adviser:
         return spell(self._interface, option, value)
 
     def _for_extension(self, extension: str) -> Advice:
-        return Advice(
-            f"Ask for these files beside HTML pages. If you gave {self._spell('skip_extensions')}, "
-            "also take the extension out of it.",
-            self._spell("index_include", [f"ext:{extension}", "type:text/html"]),
-        )
+        typed = self._spell("skip_extensions")
+        text = f"Ask for these files. If you gave {typed}, also take the extension out of it."
+        for option in ("include", "index_include"):
+            if (option, "ext") in self._groups:
+                return Advice(text, self._spell(option, f"ext:{extension}"))
+        # Alone, a first rule on extensions would keep these files and no page.
+        return Advice(text, self._spell("index_include", [f"ext:{extension}", "type:text/html"]))
 
     def _for_unmet(self, option: str, url: str) -> Advice:
         groups = {group for name, group in self._groups if name == option}
@@ -111,7 +113,9 @@ class Adviser:
         if "url" not in groups:
             # A first rule on whole URLs would be one more condition, and leave out all else.
             return Advice(f"{on_parts}. Widen them.")
-        text = "Add an include for it." + (f" {on_parts} too." if len(groups) > 1 else "")
+        text = f"Add a rule that matches to those that you gave as {self._spell(option)}."
+        if len(groups) > 1:
+            text += f" {on_parts} too."
         return Advice(text, self._spell(option, rule_for(url, is_directory=False)))
 
     def _for_failure(self, status: int) -> Advice:

@@ -38,7 +38,7 @@ _SCRIPTS = (
     "tree",
     "main",
 )
-_MODULE_SYNTAX = re.compile(r"^import .*\n|^export ", re.MULTILINE)
+_MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 
 def write_page(

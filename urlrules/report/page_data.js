@@ -17,7 +17,8 @@ export function outcomeAt(index) {
 
 function readNodes() {
   const trail = [];
-  return data.nodes.map(([level, name, outcome, referrer, ownRule, treeRule, linkedFrom], index) => {
+  return data.nodes.map((packed, index) => {
+    const [level, name, outcome, referrer, ownRule, treeRule, linkedFrom] = packed;
     const parent = trail[level - 1];
     return (trail[level] = {
       index, level, name, parent, linkedFrom,

@@ -1,5 +1,6 @@
 """What the HTML report's script reads: the tree, advice and rules, packed for JSON."""
 
+import re
 from collections.abc import Sequence
 
 from urlrules.options.definition import RULE_LISTS
@@ -13,11 +14,13 @@ from urlrules.report.portable import export_rules
 from urlrules.report.suggest import rule_for
 from urlrules.report.tree import OTHER_LINKS, Node
 from urlrules.rules import Rules
+from urlrules.rules.sites import WEB_SCHEMES
 from urlrules.urls.normal import hostname, with_unicode_host
 
 #: Stands for a URL that the reader will paste.
 _ANY_URL = "https://any.invalid/url"
 _LONGEST_COMMAND = 8000
+_NEEDS_NO_ESCAPE = re.compile(r"[\w!$%&()*+./:;=?@~-]*", re.ASCII)
 
 
 def page_data(nodes: Sequence[Node], rules: Rules, facts: Facts) -> dict[str, object]:
@@ -60,6 +63,7 @@ class _Packer:
     def __init__(self, rules: Rules, interface: Interface) -> None:
         self.shared: dict[object, int] = {None: 0}
         self._interface = interface
+        self._spelt: dict[str, int] = {}
         self._adviser = Adviser(rules, interface)
 
     def tree(self, nodes: Sequence[Node]) -> list[list[object]]:
@@ -96,8 +100,13 @@ class _Packer:
 
     def _rule(self, url: str, is_directory: bool) -> int:
         """Share what follows the option's name, which is the same for every list of rules."""
-        spelt = spell(self._interface, "exclude", rule_for(url, is_directory))
-        return self._share(_around(url, spelt.partition("exclude")[2]))
+        rule = rule_for(url, is_directory)
+        if _NEEDS_NO_ESCAPE.fullmatch(url):  # Nearly all: one spelling serves them, to save time.
+            rule, url = rule.replace(url, _ANY_URL), _ANY_URL
+        if rule not in self._spelt:
+            spelt = spell(self._interface, "exclude", rule).partition("exclude")[2]
+            self._spelt[rule] = self._share(_around(url, spelt))
+        return self._spelt[rule]
 
     def _url(self, url: str | None) -> int:
         return self._share(url and printable(url))
@@ -115,6 +124,9 @@ def _command(rules: Rules, facts: Facts) -> dict[str, object]:
     if facts.state:
         return {"name": "why", "options": spell("command", "state", without_user_info(facts.state))}
     lists = {name: [rule.text for rule in rules.rules if rule.list == name] for name in RULE_LISTS}
+    lists["skip_extensions"] = sorted(facts.skip_extensions)
+    if rules.schemes != set(WEB_SCHEMES):
+        lists["schemes"] = sorted(rules.schemes)
     given = [spell("command", name, texts) for name, texts in lists.items() if texts]
     if facts.ignore_case:
         given.append(spell("command", "ignore_case", True))

@@ -35,12 +35,13 @@ function applyFilter() {
 
   select(null);
   // Text without a scheme is a question about one URL only if no URL holds it.
-  const isOneUrl = url && (/^https?:/i.test(text) || !nodes.some((it) => it.outcome && holdsText(it)));
+  const isHeld = () => nodes.some((node) => node.outcome && holdsText(node));
+  const isOneUrl = url && (/^https?:/i.test(text) || !isHeld());
   if (exact?.matches) showNode(exact);
-  else if (exact && isOneUrl) answer(note("The verdict filter hides this URL."), ...describe(exact));
+  else if (exact && isOneUrl) answer(note("The filter hides this URL."), ...describe(exact));
   else if (isOneUrl) answer(...describeMissing(url, twins, goTo));
   else if (matching.length) showNode(filtering ? matching[0] : nodes[0]);
-  else if (filtering) answer(note("No discovered URL matches. Paste a whole URL to ask why it is missing."));
+  else if (filtering) answer(note("No discovered URL matches. Paste a whole URL to ask about it."));
   else answer(note("No URL to show."));
 }
 
@@ -54,7 +55,8 @@ function goTo(node) {
 function revealAnswer() {
   const { top, height } = panel.getBoundingClientRect();
   const isBelowTree = top >= tree.getBoundingClientRect().bottom;
-  if (isBelowTree && top + Math.min(height, innerHeight / 2) > innerHeight) siteSection.scrollIntoView();
+  const isCutOff = top + Math.min(height, innerHeight / 2) > innerHeight;
+  if (isBelowTree && isCutOff) siteSection.scrollIntoView();
 }
 
 // Kept in the history entry, so that Back returns to the same view.

@@ -9,8 +9,8 @@ import { verdictOn } from "./page_verdict.js";
 // `twins` are other spellings of the URL that were discovered. `goTo` shows one node in the tree.
 export function* describeMissing(url, twins, goTo) {
   function list(id, listed) {
-    const item = (node) =>
-      element("li", "", button("", code(legible(node.url)), () => goTo(node)), " ", tag(node.outcome.reason));
+    const opener = (node) => button("", code(legible(node.url)), () => goTo(node));
+    const item = (node) => element("li", "", opener(node), " ", tag(node.outcome.reason));
     return Object.assign(element("ul", "urls", ...listed.map(item)), { id });
   }
 
@@ -38,7 +38,10 @@ export function* describeMissing(url, twins, goTo) {
     yield note("Their links were not read, so the way to it may lead through one of them.");
     yield list("nearest", nearest);
   } else {
-    yield note(`No skipped page on its host hides it. Give it as a start URL, or give a ${data.optionNames.sitemap} that lists it.`);
+    yield note(
+      "No skipped page on its host hides it. ",
+      `Give it as a start URL, or give ${data.optionNames.sitemap} a sitemap that lists it.`,
+    );
   }
   yield* askCommandLine(url);
 }
@@ -52,7 +55,7 @@ function* describeVerdict(url, { outcome, doubt }) {
   } else {
     yield* describeOutcome(outcome);
     yield paragraph(outcome.advice);
-    // A quote or a comma would have to be escaped, which only the rule engine knows how to do.
+    // A quote or a comma would have to be escaped, which is left to options/spelling.py.
     const fits = outcome.paste?.length === 1 || !/[',]/.test(url);
     if (outcome.paste && fits) yield setting("Add", outcome.paste.join(stripped(url)));
   }

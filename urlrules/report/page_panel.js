@@ -1,7 +1,9 @@
 // The panel for a selected entry: what became of it, what would help, and the rules that name it.
 import { whereFound } from "./page_broken.js";
 import { data, hasChildren, nodes } from "./page_data.js";
-import { code, countsText, element, heading, link, note, paragraph, setting, tag } from "./page_dom.js";
+import {
+  code, countsText, element, heading, link, note, paragraph, setting, tag,
+} from "./page_dom.js";
 
 const REASONS_ADVISED = 3;
 
@@ -40,7 +42,8 @@ function firstOfEachReason(node) {
 
 function* rulesFor(node, below) {
   if (!node.ownRule && !node.treeRule) return;
-  const rule = (label, list, pieces) => setting(label, data.optionNames[list] + pieces.join(node.url));
+  const rule = (label, list, pieces) =>
+    setting(label, data.optionNames[list] + pieces.join(node.url));
   const what = node.level ? "this directory" : "this host";
   yield heading("Rules");
   if (node.ownRule) {
@@ -54,19 +57,20 @@ function* rulesFor(node, below) {
   if (data.hasIncludes && below.has("not-included")) {
     yield rule(`Include ${what} and all under it`, "include", node.treeRule);
   } else if (below.has("kept")) {
-    const label = data.hasIncludes ? `Crawl only ${what}, in place of your includes` : `Crawl only ${what}`;
-    yield rule(label, "include", node.treeRule);
+    const replacing = data.hasIncludes ? ", in place of your includes" : "";
+    yield rule(`Crawl only ${what}${replacing}`, "include", node.treeRule);
   }
 }
 
-// The advice for URLs further down, but for that which is about one of them alone.
 function* helpBelow(node, below) {
-  const advised = [...below.values()]
-    .filter(({ outcome }) => outcome.advice && !(outcome.paste?.length > 1))
-    .filter(({ outcome }) => outcome.advice !== node.outcome?.advice);
+  const advised = [...below.values()].filter(
+    ({ outcome }) => outcome.advice && outcome.advice !== node.outcome?.advice,
+  );
   if (advised.length) yield heading("What would help further down");
   for (const { outcome, url } of advised.slice(0, REASONS_ADVISED)) {
     yield paragraph(tag(outcome.reason), " ", outcome.advice);
-    if (outcome.paste) yield setting("Add", outcome.paste.join(url));
+    // The include for one URL down there is no answer for the directory.
+    const isForOneUrl = ["not-included", "not-indexed"].includes(outcome.reason);
+    if (outcome.paste && !isForOneUrl) yield setting("Add", outcome.paste.join(url));
   }
 }

@@ -47,23 +47,32 @@ export function rootsOf(url) {
   return nodes.filter((node) => !node.level && looseUrl(node) === host);
 }
 
+let referrers;
+
+// A start URL is read for its links even if no include matches it, and is then some URL's referrer.
+function wentUnread(node) {
+  referrers ??= new Set(nodes.map((it) => it.referrer));
+  return data.blockingReasons.includes(node.outcome?.reason) && !referrers.has(node.url);
+}
+
+function sharedStart(a, b) {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
 // The skipped URLs on the same host whose links went unread, and so may hide the way to this one.
-// Nearest is the one that shares the most path segments with it, and then has the fewest others.
+// Nearest is the one that shares the most path segments with it, then has the fewest others, and
+// then shares the most characters.
 export function nearestSkipped(url) {
-  const segmentsOf = (loose) => loose.split(/[/?]/);
-  const wanted = segmentsOf(looseForm(folded(url)));
-  const nearest = [];
-  for (const node of nodes) {
-    if (!data.blockingReasons.includes(node.outcome?.reason)) continue;
-    const segments = segmentsOf(looseUrl(node));
-    let shared = 0;
-    while (shared < segments.length && segments[shared] === wanted[shared]) shared++;
-    if (!shared) continue;
-    const others = segments.length - shared;
-    const place = nearest.findLastIndex((it) => (it.shared - shared || others - it.others) >= 0) + 1;
-    if (place === NEAREST) continue;
-    nearest.splice(place, 0, { node, shared, others });
-    nearest.length = Math.min(nearest.length, NEAREST);
-  }
-  return nearest.map(({ node }) => node);
+  const wanted = looseForm(folded(url));
+  const wantedSegments = wanted.split(/[/?]/);
+  const near = nodes.filter(wentUnread).flatMap((node) => {
+    const segments = looseUrl(node).split(/[/?]/);
+    const shared = sharedStart(segments, wantedSegments);
+    const characters = sharedStart(looseUrl(node), wanted);
+    return shared ? { node, shared, others: segments.length - shared, characters } : [];
+  });
+  near.sort((a, b) => b.shared - a.shared || a.others - b.others || b.characters - a.characters);
+  return near.slice(0, NEAREST).map(({ node }) => node);
 }

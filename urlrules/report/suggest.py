@@ -11,6 +11,7 @@ def rule_for(url: str, is_directory: bool) -> str:
         # A list in one string needs '\,' and a rules file a bare ','. A regex can do without both.
         literal = re.escape(url).replace(",", r"\x2c")
         return f"re:^{literal}{'' if is_directory else '$'}"
+    url = url.replace("{:", "%7B:")  # or it could be read as a date macro
     if not is_directory:
         return f"exact:{url}"
     return url if _PLAIN.fullmatch(url) else f"prefix:{url}"
