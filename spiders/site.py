@@ -10,6 +10,7 @@ from twisted.python.failure import Failure
 
 from urlrules.fetch.policy import FetchPolicy
 from urlrules.options.sources import from_arguments, from_settings, load
+from urlrules.options.spelling import Interface
 from urlrules.output.input_errors import refusing_bad_input
 from urlrules.site import scrapy_settings
 from urlrules.site.runner import Runner
@@ -26,6 +27,8 @@ class SiteSpider(Spider):
     fetch_policy: FetchPolicy
     #: Set by ``urlrules map``.
     _maps = False
+    #: How the user gives options, and so how hints spell them.
+    _interface: Interface = "scrapy"
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -44,6 +47,7 @@ class SiteSpider(Spider):
                 options,
                 (spider.parse, spider.failed),
                 lists_only=spider._maps and options.discover == "sitemap",
+                interface=spider._interface,
             )
         return spider
 

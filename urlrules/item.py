@@ -1,16 +1,21 @@
 """The item that the ``site`` spider emits."""
 
-from dataclasses import dataclass, fields, make_dataclass
+from dataclasses import dataclass, field, fields, make_dataclass
 from functools import cache
 from typing import Any
 
+from urlrules.extract.chunks import chunk_page
+from urlrules.extract.sections import Section
 from urlrules.rules import Rules
 from urlrules.storage.model import Entry, Page, StoredOptions
 
 
 @dataclass
 class PageItem:
-    """A kept page. A crawl's items add a field named after ``content``, and ``links`` if asked."""
+    """A kept page. A crawl's items add a field named after ``content``.
+
+    ``links``, ``fields`` and ``chunks`` are there if the options ask for them.
+    """
 
     url: str
     status: int | None
@@ -28,6 +33,9 @@ class PageItem:
     rendered: bool
     hash: str
     change: str | None
+    published: str | None = field(default=None, kw_only=True)
+    modified: str | None = field(default=None, kw_only=True)
+    author: str | None = field(default=None, kw_only=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A crawl's own class is made on demand, so pickle cannot find it by name."""
@@ -39,6 +47,8 @@ class PageItem:
 _ADDED: dict[str, Any] = {
     **dict.fromkeys(("text", "markdown", "html"), str | None),
     "links": list[str],
+    "fields": dict[str, str | None],
+    "chunks": list[dict[str, Any]],
 }
 
 
@@ -56,7 +66,9 @@ class Items:
 
     def __init__(self, plan: StoredOptions) -> None:
         self._plan = plan
-        self._class = _item_class(tuple(filter(_ADDED.get, [plan.content, "links" * plan.links])))
+        asked = {"links": plan.links, "fields": plan.fields, "chunks": plan.chunk_size}
+        names = [plan.content, *(name for name in asked if asked[name])]
+        self._class = _item_class(tuple(name for name in names if name in _ADDED))
         internal = plan.rules.get("internal")
         self._internal = internal and Rules(exclude=internal, ignore_case=plan.ignore_case)
 
@@ -69,6 +81,14 @@ class Items:
         extra: list[object] = [] if self._plan.content == "none" else [page.content]
         if self._plan.links:
             extra.append([url for url in page.link_urls if url.startswith(("http://", "https://"))])
+        if self._plan.fields:
+            extra.append(page.fields or {})
+        if size := self._plan.chunk_size:
+            sections = [Section(*section) for section in page.sections]
+            markdown = self._plan.content == "markdown"
+            extra.append(
+                chunk_page(entry.url, page.content or "", sections, size, markdown=markdown)
+            )
         item: PageItem = self._class(
             entry.url,
             page.status or None,
@@ -87,5 +107,8 @@ class Items:
             entry.hash,
             entry.change,
             *extra,
+            published=page.published,
+            modified=page.modified,
+            author=page.author,
         )
         return item

@@ -189,7 +189,7 @@ def test_check_takes_arguments_or_a_saved_list_and_loads_no_crawler(urlrules, tm
     assert done.stdout == "allowed  https://a.com/\n"
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"scrapy", "twisted", "asyncio", "selectolax", "msgspec", "sqlite3"}
+    assert not imported & {"scrapy", "twisted", "asyncio", "turbohtml", "msgspec", "sqlite3"}
     lines = "\ufeffhttps://a.com/\r\n\r\nhttps://a.com/?sort=1 \r\n"
     done = urlrules("check", "--rules-file", "rules.txt", "--json", input=lines, status=1)
     assert [json.loads(line)["rule"] for line in done.stdout.splitlines()] == [None, "?sort="]

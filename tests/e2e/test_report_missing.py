@@ -7,7 +7,7 @@ from collections import Counter
 from report_page import browser, panel, pastes, selected, show
 from shell import run_in_shell
 
-from urlrules.filtering.crawl_policy import SiteJudge
+from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.options.definition import RULE_LISTS, Options
 from urlrules.options.sources import rule_lists
 from urlrules.outcome import Row
@@ -170,12 +170,12 @@ def compare(show, options, urls):
     hosts = {url.split("/")[2] for url in map(normalize, urls)}
     rows = [Row(f"https://{host}/discovered") for host in hosts]
     page = show(rows, facts, **lists, ignore_case=options.ignore_case)
-    policy, answers = SiteJudge(options), Counter()
+    policy, answers = CrawlPolicy(options), Counter()
     for url, (reason, rule) in zip(urls, page.evaluate(ASK, urls), strict=True):
         answers[reason] += 1
         for link_text in ("", "a") if reason else ():
             _, entry = policy.admit(Entry(normalize(url), 1, "link", link_text=link_text))
-            ruling = policy.gate.decide(entry.url, link_text).ruling or ("allowed", None)
+            ruling = policy.url_filter.decide(entry.url, link_text).ruling or ("allowed", None)
             assert (reason, rule) == ruling[:2], (url, lists, options.ignore_case)
     return answers
 

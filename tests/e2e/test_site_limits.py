@@ -54,7 +54,7 @@ def test_deep_and_wide_pages(serve, crawl):
         {
             "/": page("/deep", "/deeper", "/wide", "/wider"),
             "/deep": "<div>" * 20_000 + '<a href="/found">x</a>',
-            "/deeper": "<div>" * 500_000,
+            "/deeper": "<div>" * 2_000_001,
             "/wide": page(*(f"/no/{n}" for n in range(100_000))),
             "/wider": "<a href=a></a>" * 100_001,
             "/found": page(),

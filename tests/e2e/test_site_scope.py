@@ -26,6 +26,7 @@ def test_item_has_every_field(serve, crawl):
     assert len(item.pop("hash")) == 32
     assert item.pop("fetched_at").endswith("Z")
     assert item == {
+        **dict.fromkeys(("published", "modified", "author")),
         "url": f"{site.url}a",
         "status": 200,
         "content_type": "text/html",

@@ -13,7 +13,7 @@ from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.http import TextResponse
+from scrapy.http import Response
 from scrapy.settings import Settings
 from scrapy.signalmanager import SignalManager
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
@@ -57,7 +57,7 @@ class Browser:
         self._opening = asyncio.Lock()
         self._numbers = count()
 
-    async def render(self, url: str, response: TextResponse) -> Rendered:
+    async def render(self, url: str, response: Response) -> Rendered:
         """Raises Crashed or Unavailable."""
         async with self._opening:
             handler, tab = await self._open(url, response)
@@ -83,7 +83,7 @@ class Browser:
             with suppress(Exception):
                 await asyncio.wait_for(handler.browser_provider.close(), _SECONDS_TO_CLOSE)
 
-    async def _open(self, url: str, response: TextResponse) -> tuple[Handler, Tab]:
+    async def _open(self, url: str, response: Response) -> tuple[Handler, Tab]:
         tab = Tab(self._options, self._network, url, response)
         # If the browser dies while it opens a page, Playwright's call may never return.
         watched = self._chromium if self._handler else None

@@ -4,13 +4,13 @@ import re
 
 import can_ada
 
-from urlrules.extract.content import Extractor
 from urlrules.fetch.retry import NO_ANSWER, FetchFailure
-from urlrules.parse.html import Document
+from urlrules.parse.parser import ParseConfig, parse
 from urlrules.urls.parts import registered_domain
 
 #: Characters of main text from which a page counts as having content of its own.
 _REAL_CONTENT = 300
+_HTML = {b"content-type": [b"text/html"]}
 _LONGEST_NOTICE = 160
 _ERROR_NOTICE = re.compile(
     r"went wrong|try again|\boops\b|timed out|(?:service|temporarily|currently) unavailable"
@@ -45,9 +45,8 @@ class FailedRequests:
         """
         if not self._failures:
             return None
-        document = Document(html)
-        empty = document.needs_browser()
-        text = Extractor("text").extract(document, self._url).text
+        page = parse(self._url, _HTML, html.encode(errors="replace"), ParseConfig(), rendered=True)
+        empty, text = page.needs_browser, page.content or ""
         short = len(text) < _REAL_CONTENT
         lines = (line for line in text.splitlines() if len(line) <= _LONGEST_NOTICE)
         notice = any(map(_ERROR_NOTICE.search, lines))

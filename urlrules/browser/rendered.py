@@ -36,6 +36,8 @@ class Rendered(NamedTuple):
     redirect: str | None = None
     #: A failure that may pass, such as a 503 for the page's data. The page is to be tried again.
     failure: FetchFailure | None = None
+    #: Why ``html`` is not all that the page has, in a few words for the summary.
+    shortfall: str | None = None
 
 
 class Crashed(Exception):

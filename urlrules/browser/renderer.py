@@ -5,7 +5,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
-from scrapy.http import TextResponse
+from scrapy.http import Response
 
 from urlrules.browser.network import Network
 from urlrules.browser.rendered import Crashed, Rendered, RenderOptions, Unavailable
@@ -34,7 +34,7 @@ class Renderer:
         #: A sentence for the summary, once a page could not be rendered.
         self.advice: str | None = None
 
-    async def render(self, url: str, response: TextResponse) -> Rendered:
+    async def render(self, url: str, response: Response) -> Rendered:
         """The browser gets the ``response`` that ``url`` has just given, without asking again."""
         if not self._options.enabled:
             return Rendered(url, problem="Its content is made by JavaScript, and render is never.")

@@ -131,7 +131,7 @@ async def settled_html(page: Page, activity: Activity, deadline: float, size_lim
 
 
 def is_empty(html: str) -> bool:
-    return Document(html).needs_browser()
+    return Document(html.encode(errors="replace"), "utf-8").read_scripts().needs_browser
 
 
 async def _state(page: Page) -> _State:

@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page, WebSocketRoute
 from scrapy import Request
-from scrapy.http import TextResponse
+from scrapy.http import Response
 
 from urlrules.browser.failed_requests import FailedRequests
 from urlrules.browser.network import Answer, Ask, Network, Unanswered, as_sent
@@ -51,7 +51,7 @@ class Tab:
     _deadline: float
 
     def __init__(
-        self, options: RenderOptions, network: Network, url: str, response: TextResponse
+        self, options: RenderOptions, network: Network, url: str, response: Response
     ) -> None:
         self.url = url
         self._options, self._network, self._response = options, network, response
@@ -268,7 +268,7 @@ def _is_speculative(ask: Ask, kind: str) -> bool:
     return is_icon or "prefetch" in ask.headers.get("Sec-Purpose", "")
 
 
-def _as_document(response: TextResponse) -> Answer:
+def _as_document(response: Response) -> Answer:
     """In the encoding that the crawl read it in. The browser has its cookies already."""
     answer = Answer.of(response)
     headers = [pair for pair in answer.headers if pair[0] not in ("content-type", "set-cookie")]

@@ -99,7 +99,7 @@ def demo(folder: str | None) -> None:
 @click.option("--changes-only", is_flag=True, help="Only the last crawl's new, changed and gone.")
 def export(state: str, append: str | None, overwrite: str | None, changes_only: bool) -> None:
     """Write the pages of a stored crawl, each once: .jsonl, .json or .csv."""
-    from urlrules.cli.stored import run_export
+    from urlrules.cli.export import run_export
 
     run_export(state, append, overwrite, changes_only)
 

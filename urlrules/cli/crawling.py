@@ -7,13 +7,12 @@ from typing import IO, Any
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.exceptions import UsageError
 from scrapy.extensions.feedexport import StdoutFeedStorage
 from scrapy.settings import Settings
-from scrapy.utils.conf import feed_process_params_from_cli
 
 from urlrules import compat
 from urlrules.cli.common import STOPPED
+from urlrules.cli.feeds import set_feeds
 from urlrules.cli.piping import Pipe, leave
 from urlrules.errors import InputError
 from urlrules.options.definition import OPTIONS
@@ -45,21 +44,7 @@ def run_crawl(
     show: Callable[[Rows], None] | None = None,
 ) -> int:
     settings = _settings(typed_settings)
-    if append and overwrite:
-        raise InputError("give -o or -O, not both.")
-    if append or overwrite or not settings.getdict("FEEDS"):
-        name = append or overwrite or "-"
-        target = ["-:jsonlines" if name == "-" else name]
-        try:
-            feeds = feed_process_params_from_cli(
-                settings, [] if overwrite else target, overwrite_output=target if overwrite else []
-            )
-        except UsageError:
-            raise InputError(
-                f"output: {without_user_info(name)!r} names no format. "
-                "End it in .jsonl, .json, .csv or .xml, or add one as in 'pages.txt:jsonl'."
-            ) from None
-        settings.set("FEEDS", feeds, "cmdline")
+    set_feeds(settings, append, overwrite)
     return _run(options, settings, show)
 
 
@@ -142,7 +127,7 @@ def _run(
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler("site")
     crawler.signals.connect(explained, crawl_explained)
-    crawl = process.crawl(crawler, **arguments, **internal)
+    crawl = process.crawl(crawler, **arguments, **internal, _interface="command")
     process.start()
     if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
         raise error

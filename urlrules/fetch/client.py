@@ -72,7 +72,7 @@ class Client:
             headers.append(("Connection", "close"))
         return await self._session(bool(proxy)).request(
             request.method,
-            URL(request.url, encoded=True),
+            _as_sent(request.url),
             data=request.body or None,
             headers=headers,
             timeout=aiohttp.ClientTimeout(timeout),
@@ -155,6 +155,14 @@ class Client:
         if not self._settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return context
+
+
+def _as_sent(url: str) -> URL:
+    """yarl would drop an empty query, and some sites redirect /q to /q? for good."""
+    parsed = URL(url, encoded=True)
+    if url.endswith("?") and not parsed.raw_query_string:
+        return parsed.with_path(f"{parsed.raw_path}?", encoded=True)
+    return parsed
 
 
 def _as_scrapy_s(error: aiohttp.ClientError) -> Exception:

@@ -105,6 +105,7 @@ class Requests:
         referrer: str | None = None,
     ) -> Request:
         """A request for a URL that the fetch policy has let through."""
+        url = url.partition("#")[0]  # A route is for the browser alone.
         meta |= {
             ALLOW: url,
             # Already as a browser would send it.
@@ -116,7 +117,7 @@ class Requests:
             "download_maxsize": 0,
         }
         headers = self._secrets(url) | (headers or {})
-        if referrer and (referer := self._referer(referrer, url)):
+        if referrer and (referer := self._referer(referrer.partition("#")[0], url)):
             headers[b"Referer"] = referer
         if "Cookie" in headers:
             # Scrapy's cookie jar would drop the header that the user gave.

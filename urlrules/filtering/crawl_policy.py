@@ -2,13 +2,15 @@
 
 from collections.abc import Container
 
+from urlrules.documents import formats
 from urlrules.filtering.low_value import low_value_kind
 from urlrules.filtering.url_filter import Kind, UrlFilter
-from urlrules.frontier.frontier import MAX_REDIRECTS, Offer
+from urlrules.frontier.frontier import MAX_REDIRECTS
+from urlrules.frontier.policy import Offer
 from urlrules.frontier.views import SITEMAP_KEY
 from urlrules.options.definition import Options
 from urlrules.outcome import Refusal
-from urlrules.parse.media_types import FILE_EXTENSIONS, is_wanted
+from urlrules.parse.media_types import FILE_EXTENSIONS, HTML_TYPES, is_wanted
 from urlrules.rules import Rules
 from urlrules.sitemaps.reader import Listing
 from urlrules.storage.model import Entry, Link, Page, Source
@@ -23,13 +25,28 @@ def kind_of(entry: Entry) -> Kind:
     return "sitemap" if entry.sitemap_level else "start" if entry.source == "start" else "page"
 
 
+def reads_sitemaps(options: Options) -> bool:
+    if options.depth == 0 or options.discover == "links":
+        return False
+    return bool(options.sitemap) or options.scope != "page"
+
+
+def may_be_sitemap(entry: Entry, media_type: str) -> bool:
+    """Whether a start URL's answer is to be tried as a sitemap or a feed."""
+    if entry.source != "start" or media_type in HTML_TYPES:
+        return False
+    is_named = "sitemap" in entry.url.rpartition("/")[2].lower()
+    return is_named or media_type.endswith(("/xml", "/rss+xml", "/atom+xml", "/rdf+xml", "gzip"))
+
+
 class CrawlPolicy:
     """Adds to the URL filter what depends on the way to a URL, or on the page that it gave."""
 
     def __init__(self, options: Options, *, follows_redirects: bool = True) -> None:
         self._follows_redirects = follows_redirects
         self.options = options
-        self.url_filter = UrlFilter(options, options.scope, FILE_EXTENSIONS)
+        skipped = FILE_EXTENSIONS - formats.EXTENSIONS if options.documents else FILE_EXTENSIONS
+        self.url_filter = UrlFilter(options, options.scope, skipped)
         self._removed: Container[str] = ()
         self.stripper = ParamStripper(options.strip_params)
         self.internal = Rules(exclude=options.internal, ignore_case=options.ignore_case)
@@ -75,15 +92,31 @@ class CrawlPolicy:
             entry.skip("failed", None, f"It is at the end of over {MAX_REDIRECTS} redirects.")
         return key, entry
 
+    def feeds(self, parent: Entry, page: Page) -> list[Offer]:
+        """The feeds that a page names, to be read as sitemaps whose absence is no failure."""
+        if not reads_sitemaps(self.options) or parent.hops or page.nofollow:
+            return []
+        # The feed that lies under an article's own URL is that of its comments.
+        comments = parent.url.removesuffix("/") + "/" if page.published and parent.depth else "\0"
+        return [
+            self.admit(Entry(url, parent.depth, "link", parent.url, sitemap_level=1, guessed=True))
+            for url in page.feeds
+            if not url.startswith(comments)
+        ]
+
     def listed(self, listing: Listing, url: str, sitemap: Entry) -> Offer:
         if not listing.is_sitemap:
             return self.admit(
-                Entry(url, 1, "sitemap", sitemap.url, lastmod=listing.lastmod, hops=1)
+                Entry(
+                    url, sitemap.depth + 1, "sitemap", sitemap.url, lastmod=listing.lastmod, hops=1
+                )
             )
         # An index speaks for its own host, wherever that is, and for no other outside the scope.
         beside = url.startswith(("http://", "https://")) and host_of(url) == host_of(sitemap.url)
         source: Source = "start" if beside and sitemap.source == "start" else "sitemap"
-        entry = Entry(url, 0, source, sitemap.url, sitemap_level=sitemap.sitemap_level + 1)
+        entry = Entry(
+            url, sitemap.depth, source, sitemap.url, sitemap_level=sitemap.sitemap_level + 1
+        )
         key, _ = self.admit(entry)
         if entry.state == "queued" and entry.sitemap_level > MAX_SITEMAP_LEVEL:
             entry.skip("too-large", None, f"Sitemap indexes go over {MAX_SITEMAP_LEVEL} deep.")
@@ -150,9 +183,16 @@ class CrawlPolicy:
             )
             if not filtered.fetch:
                 return filtered.refusal
-        if not is_wanted(rules, entry.url, media_type):
-            return Refusal("content-type", None, f"It is {media_type}, which no include asks for.")
-        return None
+        may_be_document = media_type in formats.MEDIA_TYPES or media_type in formats.VAGUE_TYPES
+        if (self.options.documents and may_be_document) or may_be_sitemap(entry, media_type):
+            return None
+        return self.unwanted(entry.url, media_type)
+
+    def unwanted(self, url: str, media_type: str) -> Refusal | None:
+        """Why a body that is neither a document to convert nor a sitemap is no page either."""
+        if is_wanted(self.url_filter.rules, url, media_type):
+            return None
+        return Refusal("content-type", None, f"It is {media_type}, which no include asks for.")
 
     def request_refusal(self, url: str, kind: Kind) -> Refusal | None:
         """Why a request that did not come through the frontier is not to be made."""

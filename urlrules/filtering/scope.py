@@ -8,6 +8,9 @@ from urlrules.rules import Domains, normalize
 from urlrules.urls.identity import identity
 from urlrules.urls.parts import hostname, is_web_url, registered_domain, site_of
 
+#: Marks a single page among the directories of a scope.
+_PAGE = "="
+
 
 def takes_scope_along(start: str, target: str) -> bool:
     """Whether a start URL's redirect stays with its owner. Only a move to https may change port."""
@@ -39,6 +42,13 @@ class Scope:
         """What a start URL adds to the scope."""
         return self._part(normalize(url) or url)
 
+    def landing_part(self, url: str) -> str:
+        """What a start URL's redirect adds: only the page, if its directory is a wider one."""
+        part = self.part(url)
+        if self._kind == "directory" and any(it.startswith(f"{part}/") for it in self.parts):
+            return _PAGE + _place(normalize(url) or url)
+        return part
+
     def covers(self, form: str) -> bool:
         """Whether a URL, in the form that rules see, is inside. One with no host is."""
         if self._kind == "any" or form.startswith(self._last_origin):
@@ -48,6 +58,8 @@ class Scope:
         if (part := self._part(form)) in self.parts:
             if self._kind in ("host", "domain"):
                 self._last_origin = (form[: form.index("/", form.index("//") + 2) + 1],)
+            return True
+        if self._kind == "directory" and _PAGE + _place(form) in self.parts:
             return True
         while self._kind == "directory" and (part := part.rpartition("/")[0]):
             if part in self.parts:
@@ -59,7 +71,9 @@ class Scope:
             return site_of(form)
         if self._kind == "domain":
             return registered_domain(hostname(form))
-        place = f"{site_of(form)}/{form.split('/', 3)[3]}"
-        return (
-            identity(place) if self._kind == "page" else place.partition("?")[0].rpartition("/")[0]
-        )
+        place = _place(form)
+        return place if self._kind == "page" else place.partition("?")[0].rpartition("/")[0]
+
+
+def _place(form: str) -> str:
+    return identity(f"{site_of(form)}/{form.split('/', 3)[3]}")

@@ -46,6 +46,11 @@ class UrlFilter:
             "resource": Extensions(()),
         }
 
+    @property
+    def skipped_extensions(self) -> Extensions:
+        """Those that a link is skipped for."""
+        return self._extensions["page"]
+
     def decide(
         self,
         url: str,

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from urlrules.frontier import outage, rounds
 from urlrules.frontier.counters import LINKS_INSTEAD, SCOPE_GROWN, SCOPE_REVIEWED, SITEMAP_PAGES
-from urlrules.frontier.frontier import Frontier
+from urlrules.frontier.frontier import NOT_FOUND, Frontier
 from urlrules.frontier.orphans import Missing, MissingPages
+from urlrules.frontier.twins import kept_twin
 from urlrules.storage.model import Entry
 from urlrules.storage.store import EPOCH
-from urlrules.storage.transaction import Transaction, entries, revise, transact
+from urlrules.storage.transaction import ENTRY, Transaction, entries, read_value, revise, transact
 
 _CHUNK = 500
 
@@ -38,6 +39,7 @@ def conclude(frontier: Frontier, *, max_gone: str, drop_orphans: bool) -> bool:
             return False
     decide_waiting(frontier)
     if crawl.baseline and not crawl.review:
+        _defer_to_unanswered_twins(frontier)
         crawl.review = rounds.record(store, outage.review(frontier, missing, max_gone), epoch)
         if not crawl.review:
             return False
@@ -49,7 +51,22 @@ def conclude(frontier: Frontier, *, max_gone: str, drop_orphans: bool) -> bool:
 
 def decide_waiting(frontier: Frontier) -> None:
     if "waiting" in frontier.store.counters:
-        revise(frontier.store, lambda entry: entry.state == "waiting", frontier.keep)
+        revise(frontier.store, lambda entry: entry.state == "waiting", frontier.keeper.keep)
+
+
+def _defer_to_unanswered_twins(frontier: Frontier) -> None:
+    """A page that merely failed tonight keeps its place, which its twin would else take."""
+
+    def restore(transaction: Transaction, key: str, _: Entry) -> None:
+        before = read_value(frontier.store, "known", key, ENTRY)
+        twin = before and kept_twin(transaction, key, before.hash)
+        if before and twin and twin[1].change == "new":
+            frontier.keeper.replace_by_twin(transaction, *twin, before.url)
+
+    if {"new", "skipped/failed"} <= frontier.store.counters.keys():
+        revise(
+            frontier.store, lambda it: it.reason == "failed" and it.status not in NOT_FOUND, restore
+        )
 
 
 def _widen(frontier: Frontier) -> None:

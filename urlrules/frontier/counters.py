@@ -16,3 +16,5 @@ LINKS_INSTEAD = "fell-back"
 SCOPE_GROWN, SCOPE_REVIEWED = "scope", "scope-reviewed"
 #: Calls of ``urlrules remove``.
 REMOVALS = "removals"
+#: Before a cause: the pages that are kept without all their content.
+SHORTFALL = "shortfall/"

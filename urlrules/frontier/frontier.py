@@ -2,55 +2,31 @@
 
 from collections import deque
 from collections.abc import Iterable
-from hashlib import blake2b
 from math import inf
-from typing import Protocol
 
 from msgspec.structs import replace
 
+from urlrules.frontier.changes import differ, may_be_a_notice
 from urlrules.frontier.collapse import is_replaced
 from urlrules.frontier.counters import (
-    BYTES,
-    BYTES_FULL,
     DEAD_SEEDS,
-    ITEMS,
     LINKS_INSTEAD,
     STARTS_ANSWERED,
 )
+from urlrules.frontier.keeping import Keeper, cap_reached
+from urlrules.frontier.policy import Offer, Policy
+from urlrules.frontier.twins import TWIN
 from urlrules.outcome import Refusal
 from urlrules.storage.model import Crawl, Entry, Link, Page
 from urlrules.storage.store import EPOCH, Claim, Store, Table
-from urlrules.storage.transaction import ENTRY, PAGE, Transaction, encode, read_value, transact
-from urlrules.urls.parts import host_of
-
-Offer = tuple[str, Entry]
+from urlrules.storage.transaction import PAGE, Transaction, read_value, transact
 
 MAX_REDIRECTS = 20
 NOT_FOUND = (404, 410)
-#: A page with more text than this is no maintenance notice.
-_NOTICE_LENGTH = 2000
 _COOKIE_ROUNDS = 2
 _MEMO_SIZE = 100_000
-_MAX_WAITERS = 100
 _SOURCE_RANK = {"start": 0, "sitemap": 1, "link": 2}
 _UNWANTED = ("not-indexed", "not-included")
-_REFUSED_BY_URL = ("malformed", "scheme", "off-site", "extension", "excluded", "not-included")
-
-
-class Policy(Protocol):
-    """The crawl's rules, as the frontier needs them. They may change only the entry given."""
-
-    def admit(self, entry: Entry) -> Offer:
-        """Give a new entry its key, and skip it unless it is to be fetched."""
-
-    def follow(self, link: Link, parent: Entry, page: Page) -> Offer: ...
-
-    def redirect(self, parent: Entry, target: str) -> Offer: ...
-
-    def refusal(self, entry: Entry, page: Page) -> Refusal | None:
-        """Why a fetched page is not kept."""
-
-    def is_internal(self, entry: Entry, page: Page) -> bool: ...
 
 
 class Frontier:
@@ -64,6 +40,7 @@ class Frontier:
         #: The least depth at which each link was stored: most links need no second look.
         self._stored: dict[str, int] = {}
         self._epoch = 0
+        self.keeper = Keeper(store, crawl, policy)
         #: A resync leaves the last good crawl's pages as they are.
         self._table: Table = "staged" if crawl.baseline else "pages"
 
@@ -105,7 +82,10 @@ class Frontier:
     def end(
         self, claim: Claim, refusal: Refusal | None, *, status: int = 0, outage: bool = False
     ) -> None:
-        """End a claim that gave no page: a URL that is skipped, or a sitemap that was read."""
+        """End a claim that gave no page: a URL that is skipped, or a sitemap that was read.
+
+        A start URL that ends with no ``refusal`` has turned out to be a sitemap.
+        """
 
         def work(transaction: Transaction) -> None:
             if entry := transaction.settle(claim):
@@ -113,11 +93,14 @@ class Frontier:
                 entry.status, entry.outage = status, outage
                 if refusal:
                     entry.skip(*refusal)
+                elif not entry.sitemap_level:
+                    entry.sitemap_level = 1
+                    transaction.count(STARTS_ANSWERED)
                 if entry.sitemap_level:
                     self._end_sitemap(transaction, claim.key, entry)
                 if entry.depth == 0 and entry.is_row and status in NOT_FOUND:
                     transaction.count(DEAD_SEEDS)
-                self._wake_waiters(transaction, entry)
+                self.keeper.wake_waiters(transaction, entry)
 
         transact(self.store, work)
 
@@ -128,7 +111,7 @@ class Frontier:
         elif entry.guessed and entry.reason in ("failed", "too-large"):
             if entry.outage or entry.reason == "too-large" or self._was_sitemap(key):
                 entry.guessed = False
-            elif entry.status >= 400 and entry.status not in NOT_FOUND:
+            elif entry.status >= 400 and entry.status not in NOT_FOUND and entry.source == "start":
                 entry.guessed, entry.reason = False, "no-sitemap"
 
     def _was_sitemap(self, key: str) -> bool:
@@ -147,20 +130,25 @@ class Frontier:
             if entry is None:
                 return None, {}
             entry.visited, entry.status = True, page.status
-            entry.edited, entry.replaced = bool(before and self._differ(before, page)), replaced
+            entry.edited, entry.replaced = (
+                bool(before and differ(self.crawl, before, page)),
+                replaced,
+            )
             entry.guessed = entry.guessed and not self._was_sitemap(claim.key)
-            if page.modified and _may_be_a_notice(entry, page, before):
+            if page.last_modified and may_be_a_notice(entry, page, before):
                 # The real page may be older, and would answer 304 to the notice's date for good.
-                page.modified = None
+                page.last_modified = None
             stored = self.enqueue_links(transaction, [(entry, page)])
             if page.redirect:
                 self._redirect(transaction, claim.key, entry, page.redirect)
             else:
-                self._decide(transaction, claim.key, entry, page)
-            self._wake_waiters(transaction, entry)
+                self.keeper.decide(
+                    transaction, claim.key, entry, page, is_due=entry.depth <= least_depth
+                )
+            self.keeper.wake_waiters(transaction, entry)
             outbox = transaction.batch.outbox
             due = False
-            if run and claim.key in outbox and entry.depth <= least_depth:
+            if run and (turn := outbox.get(claim.key)) is not None and turn <= least_depth:
                 del outbox[claim.key]
                 due = transaction.send([claim.key], run) == [claim.key]
             needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
@@ -174,13 +162,6 @@ class Frontier:
             self._stored.clear()
         self._stored.update(stored)
         return entry
-
-    def _differ(self, before: Page, page: Page) -> bool:
-        """Whether the item differs in what its stamp does not cover."""
-        links, baseline = self.crawl.plan.links, self.crawl.baseline
-        if (baseline and baseline.plan.links != links) or (links and before.links != page.links):
-            return True
-        return before.content != page.content or before.content_type != page.content_type
 
     def undeliver(self, key: str) -> None:
         """Have the next round report a page as changed, because its item never arrived."""
@@ -218,8 +199,11 @@ class Frontier:
                         if offer.reason != "trap":
                             stored[link] = depth
                 # A canonical URL is followed as a link is, but nobody misses one that is not.
-                if (canonical := self._canonical(parent, page)) and canonical[1].state == "queued":
+                if (canonical := self.keeper.canonical(parent, page)) and canonical[
+                    1
+                ].state == "queued":
                     offers.append(canonical)
+                offers += self.policy.feeds(parent, page) if page.feeds else ()
                 work += self.merge(transaction, offers)
         return stored
 
@@ -240,6 +224,8 @@ class Frontier:
                 moved = better.depth < known.depth or better.hops < known.hops or known.orphan
                 if moved and better.visited and (page := self.page(key)):
                     closer.append((better, page))
+                if moved and (better.reason, better.rule) == ("duplicate", TWIN):
+                    self.keeper.keep(transaction, key, better)
         return closer
 
     def page(self, key: str) -> Page | None:
@@ -273,97 +259,6 @@ class Frontier:
         target.requeue()
         target.loops += 1
         target.url = url
-
-    def _decide(self, transaction: Transaction, key: str, entry: Entry, page: Page) -> None:
-        if entry.source == "start":
-            transaction.count(STARTS_ANSWERED)
-        if refusal := self.policy.refusal(entry, page):
-            entry.skip(*refusal)
-            return
-        entry.hash = page.hash
-        entry.size = len(page.content.encode()) if page.content else 0
-        said: tuple[str | None, ...]
-        said = (page.hash, page.title, page.description, page.language, page.canonical)
-        if self.policy.is_internal(entry, page):
-            said += ("internal",)
-        entry.stamp = blake2b(encode(said), digest_size=8).hexdigest()
-        offer = self._canonical(entry, page)
-        entry.canonical = offer[0] if offer and offer[0] != key else None
-        if entry.canonical and _undecided(canonical := transaction.entry(entry.canonical)):
-            entry.state = "waiting"
-            # Those that do not fit on the list are decided when the queue runs dry.
-            if canonical and len(canonical.waiters) < _MAX_WAITERS:
-                canonical.waiters += (key,)
-                transaction.put(entry.canonical, canonical)
-        else:
-            self.keep(transaction, key, entry)
-
-    def _canonical(self, entry: Entry, page: Page) -> Offer | None:
-        """The page's canonical URL, if that is another page which the crawl might keep."""
-        if not page.canonical or page.canonical == entry.url:
-            return None
-        key, offer = self.policy.follow(Link(page.canonical), entry, page)
-        return None if offer.reason in _REFUSED_BY_URL else (key, offer)
-
-    def _wake_waiters(self, transaction: Transaction, entry: Entry) -> None:
-        decided = [entry]
-        while decided:
-            canonical = decided.pop()
-            if _undecided(canonical):
-                continue
-            for key in canonical.waiters:
-                if (waiter := transaction.entry(key)) and waiter.state == "waiting":
-                    self.keep(transaction, key, waiter)
-                    decided.append(waiter)
-            canonical.waiters = ()
-
-    def keep(self, transaction: Transaction, key: str, entry: Entry) -> None:
-        """Keep a page, unless it repeats its canonical page or is over a cap."""
-        transaction.put(key, entry)
-        plan = self.crawl.plan
-        canonical = transaction.entry(entry.canonical) if entry.canonical else None
-        if canonical and canonical.state == "kept" and canonical.hash == entry.hash:
-            entry.skip("duplicate", None, f"It has the content of its canonical {canonical.url}")
-        elif plan.max_pages is not None and transaction.counter(ITEMS) >= plan.max_pages:
-            entry.skip("page-limit")
-        elif plan.max_bytes and transaction.counter(BYTES) + entry.size > plan.max_bytes:
-            entry.skip("size-limit")
-            if entry.size <= plan.max_bytes:
-                transaction.count(BYTES_FULL)
-        else:
-            before = read_value(self.store, "known", key, ENTRY) if self.crawl.round > 1 else None
-            same = before and before.stamp == entry.stamp and not entry.edited
-            # An index knows the page by the URL that it was given, however it is spelt today.
-            entry.url = before.url if before else entry.url
-            entry.change = "unchanged" if same else "changed" if before else "new"
-            entry.state = "kept"
-            transaction.count(ITEMS)
-            transaction.count(BYTES, entry.size)
-            transaction.count(entry.change)
-            if not self.crawl.baseline:
-                transaction.hold(key, entry)
-
-
-def cap_reached(store: Store, crawl: Crawl) -> str | None:
-    max_pages = crawl.plan.max_pages
-    if max_pages is not None and store.counters.get(ITEMS, 0) >= max_pages:
-        return "page-limit"
-    return "size-limit" if BYTES_FULL in store.counters else None
-
-
-def _may_be_a_notice(entry: Entry, page: Page, before: Page | None) -> bool:
-    if entry.replaced or (before and before.hash == page.hash and not before.modified):
-        return True
-    if page.content_type != "text/html" or (page.length or 0) > _NOTICE_LENGTH:
-        return False
-    site = f"://{host_of(entry.url)}/"
-    return not any(site in link for link in page.links)
-
-
-def _undecided(entry: Entry | None) -> bool:
-    if entry is None or entry.state in ("queued", "waiting"):
-        return True
-    return not entry.visited and entry.reason not in _REFUSED_BY_URL
 
 
 def _improved(known: Entry, offer: Entry) -> Entry:

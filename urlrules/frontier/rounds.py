@@ -5,7 +5,8 @@ from math import inf
 from msgspec.structs import replace
 
 from urlrules.frontier.counters import BYTES_FULL, REMOVALS, STARTS_ANSWERED
-from urlrules.frontier.frontier import NOT_FOUND, cap_reached
+from urlrules.frontier.frontier import NOT_FOUND
+from urlrules.frontier.keeping import cap_reached
 from urlrules.frontier.resuming import doubt_earlier_answers
 from urlrules.storage.model import Baseline, Crawl, Entry, Review, StoredOptions
 from urlrules.storage.store import EPOCH, StateError, Store, Table

@@ -18,6 +18,8 @@ def rows(store: Store, cap: str | None = None) -> Iterator[Row]:
         for key, entry in chunk:
             if not entry.is_row or entry.change == "gone":
                 continue
+            if entry.state == "kept":
+                entry.detail = entry.detail and f"Content is missing: {entry.detail}."
             if entry.sitemap_level and store.read("urls", [key.removeprefix(SITEMAP_KEY)])[0]:
                 continue
             if key in removed:

@@ -171,7 +171,13 @@ class Recorder:
 
     def _close(self) -> None:
         stats = self._crawler.stats
-        facts = Facts(time.monotonic() - self._began, ignore_case=self._options.ignore_case)
+        facts = Facts(
+            time.monotonic() - self._began,
+            ignore_case=self._options.ignore_case,
+            interface="scrapy",
+            skip_extensions=self.url_filter.skipped_extensions.names,
+            strip_params=(),
+        )
         summary = self._reporter.tell(self._url_log.rows, self.url_filter.rules, facts)
         self._url_log.close()
         stats.set_value("urlrules/kept", summary.kept)

@@ -1,7 +1,8 @@
 """Every option, defined once for ``-a name=``, ``--name`` and ``URLRULES_NAME``."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from dataclasses import fields as fields_of
 from typing import Any, Literal, NamedTuple
 
 from urlrules.options import values as read
@@ -40,6 +41,10 @@ def _files(help: str, role: str = "rules") -> Any:
 
 def _urls(help: str) -> Any:
     return _option((), help, read.urls, "URL", "crawl", True)
+
+
+def _lines(help: str, metavar: str, role: str) -> Any:
+    return _option((), help, read.lines, metavar, role, True)
 
 
 def _flag(help: str, role: str = "crawl") -> Any:
@@ -97,15 +102,40 @@ class Options:
         TRACKING_PARAMS,
     )  # fmt: skip
     skip_low_value: bool = _flag("Leave out tag, category, search, login and archive pages.")
+    robots_meta: bool = _option(
+        True,
+        "Obey noindex and nofollow. robots.txt holds anyway.",
+        read.flag,
+        "true|false",
+        "crawl",
+    )
+    documents: bool = _flag("Crawl PDF, office and e-book files as pages.")
     content: Form = _choice("The form of each page's content.", "text", "markdown", "html", "none")
     selector: str | None = _text("CSS for the main content.", "CSS", "crawl")
     drop_selector: str | None = _text("CSS for what to cut from the content.", "CSS", "crawl")
     min_text: int = _count("Do not keep pages with fewer characters of text.", 0, 0)
     links: bool = _flag("Put each page's links in its item.")
+    fields: tuple[str, ...] = _option(
+        (), "Values to take from each page.", read.pairs, "NAME=CSS[@ATTRIBUTE]", "crawl", True
+    )
+    chunk_size: int | None = _count("Give each item chunks of at most N characters.", None, 100)
     internal: tuple[str, ...] = _list("Mark these pages 'audience: internal'.", "RULE", "crawl")
     render: str = _choice("When to use a browser.", "auto", "always", "never")
     render_timeout: float = _seconds("Time limit for rendering a page.", 30.0)
+    click: str | None = _text("CSS for controls to press on a rendered page.", "CSS", "crawl")
     browser: str | None = _text("The Chromium program to render with.", "PATH", "run")
+    user_agent: str | None = _text("The User-Agent to send.", "TEXT", "run")
+    header: tuple[str, ...] = _lines("A header to send to the site.", "'NAME: VALUE'", "run")
+    cookie_file: str | None = _text("A cookies.txt or Playwright storage state.", "FILE", "run")
+    login_url: str | None = _text("The page that has the login form.", "URL", "run")
+    login_data: tuple[str, ...] = _lines(
+        "A field of the login form. A value $NAME is read from the environment.",
+        "NAME=VALUE",
+        "run",
+    )
+    logged_in: str | None = _text("CSS that matches only while logged in.", "CSS", "run")
+    folder: str | None = _text("Write a file for each page into this folder.", "DIR", "run")
+    warc: str | None = _text("Record requests and responses here: .warc.gz.", "FILE", "run")
     skipped: str | None = _text("Write every skipped URL here: .jsonl or .csv.", "FILE", "explain")
     report: str | None = _text("Write an HTML report here.", "FILE", "explain")
     state: str | None = _text("A folder or redis:// URL that keeps the crawl.", "PLACE", "run")
@@ -125,6 +155,6 @@ class Options:
     trap_depth: int = _count("Most clicks from a start URL, whatever the pages hold.", 10_000, 0)
 
 
-OPTIONS: Mapping[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+OPTIONS: Mapping[str, Option] = {each.name: each.metadata["option"] for each in fields_of(Options)}
 #: The options that are lists of rules, as `Rules` names them.
 RULE_LISTS = ("include", "exclude", "index_include", "index_exclude")

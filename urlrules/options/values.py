@@ -5,7 +5,7 @@ Each raises ValueError with what it expected.
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from math import isfinite
 from typing import Any
@@ -18,6 +18,7 @@ _FLAGS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 # A comma belongs to the URL unless the URL has no path yet, or a space or another URL follows.
 _URL_BREAK = re.compile(r"[\r\n]|,\s+|,(?=https?://|$)", re.IGNORECASE)
+_PAIR_BREAK = re.compile(r",\s*(?=[\w-]+=)(?![^\[]*\])")
 
 
 def flag(value: Any) -> bool:
@@ -89,3 +90,17 @@ def urls(value: Any) -> list[str]:
         has_path = re.match(r"\s*(?:\w+://)?[^/?,]*[/?]", part.replace("://", "", 1))
         found += [part] if has_path else part.split(",")
     return split_list(found)
+
+
+def lines(value: Any) -> list[str]:
+    """Entries that may hold commas: a list, a JSON array, or one a line."""
+    if not isinstance(value, str) or re.match(r'\s*\[\s*["\]]', value):
+        return split_list(value)
+    return [line.strip() for line in value.splitlines() if line.strip()]
+
+
+def pairs(value: Any) -> list[str]:
+    """``name=CSS`` entries, or a dict. A comma ends one only where the next name follows."""
+    if isinstance(value, Mapping):
+        return [f"{name}={css}" for name, css in value.items()]
+    return [pair for line in lines(value) for pair in _PAIR_BREAK.split(line)]

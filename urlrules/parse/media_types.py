@@ -12,7 +12,8 @@ _KINDS = {
     "archives": "7z bz2 gz iso rar tar tgz xz zip zst",
     "programs": "apk bin deb dll dmg exe jar msi pkg rpm wasm whl",
     "fonts": "eot otf ttf woff woff2",
-    "office files": "doc docx epub odg odp ods odt pdf pps ppsx ppt pptx rtf xls xlsx",
+    "office files": "doc docm docx epub odg odp ods odt pdf pps ppsx ppt pptm pptx rtf xls xlsb"
+    " xlsm xlsx",
 }
 FILE_EXTENSIONS = frozenset(" ".join(_KINDS.values()).split())
 HTML_TYPES = ("text/html", "application/xhtml+xml")

@@ -130,7 +130,7 @@ def parse(
         _direct(page, config, *robots_directives(value, config.agent))
     if reader := _READERS.get(response.media_type):
         reader(page, response, config)
-    page.hash = page.hash or _digest(body)
+    page.hash = page.hash or digest(body)
     if b"link" in headers:
         _read_link_headers(page, url, headers[b"link"], config)
     if not (page.redirect or rendered) and (refresh := values(b"refresh")):
@@ -164,7 +164,7 @@ def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> No
     if config.extracts:
         _take(page, config, config.extractor.extract(document.body, document.title, base))
     elif response.rendered and document.body is not None:
-        page.hash = _digest("\n".join(visible_lines(document.body)).encode())
+        page.hash = digest("\n".join(visible_lines(document.body)).encode())
 
 
 def _read_text(page: ParsedPage, response: _Response, config: ParseConfig) -> None:
@@ -245,7 +245,7 @@ def _read_link_headers(
 
 
 def _take(page: ParsedPage, config: ParseConfig, content: Content) -> None:
-    page.length, page.hash = len(content.text), _digest(content.text.encode())
+    page.length, page.hash = len(content.text), digest(content.text.encode())
     if config.content != "none":
         page.content, page.sections = content.value, content.sections
 
@@ -268,5 +268,5 @@ def _refresh(page: ParsedPage, config: ParseConfig, url: str, base: str, to: str
         _add_links(page, config, [destination])
 
 
-def _digest(content: bytes) -> str:
+def digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]

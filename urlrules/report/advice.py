@@ -7,7 +7,7 @@ from urlrules.options.spelling import Interface, Value, respell, spell, spell_se
 from urlrules.outcome import Row
 from urlrules.report.suggest import rule_for
 from urlrules.rules import Rules
-from urlrules.urls.normal import hostname
+from urlrules.urls.parts import hostname
 
 #: The reasons for which a page's links go unread, so that pages behind it stay undiscovered.
 BLOCKING_REASONS = (

@@ -13,7 +13,7 @@ from urlrules.report.summary import counted
 from urlrules.report.tally import Tally
 from urlrules.report.trials import Trial, run_trials
 from urlrules.rules import Rule, Rules
-from urlrules.urls.normal import hostname
+from urlrules.urls.parts import hostname
 
 _RULES_EXAMINED = 50
 _RULE_HINTS_SHOWN = 6

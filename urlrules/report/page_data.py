@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from urlrules.options.definition import RULE_LISTS
-from urlrules.options.sources import without_user_info
 from urlrules.options.spelling import Interface, respell, spell
 from urlrules.outcome import REASONS, Row
 from urlrules.report.advice import BLOCKING_REASONS, Adviser
@@ -15,7 +14,8 @@ from urlrules.report.suggest import rule_for
 from urlrules.report.tree import OTHER_LINKS, Node
 from urlrules.rules import Rules
 from urlrules.rules.sites import WEB_SCHEMES
-from urlrules.urls.normal import hostname, with_unicode_host
+from urlrules.urls.normal import with_unicode_host
+from urlrules.urls.parts import hostname, without_user_info
 
 #: Stands for a URL that the reader will paste.
 _ANY_URL = "https://any.invalid/url"

@@ -28,6 +28,10 @@ class Extensions:
     def __bool__(self) -> bool:
         return bool(self._typed)
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._typed)
+
     def match(self, url: str) -> str | None:
         """The entry, as typed, in which a normalized URL's path ends. The longest wins."""
         path = url.partition("?")[0]

@@ -7,15 +7,16 @@ from itertools import islice
 
 from scrapy.crawler import Crawler
 
-from urlrules.filtering.crawl_policy import CrawlPolicy
-from urlrules.frontier.counters import DEAD_SEEDS, SITEMAP_PAGES, STARTS_ANSWERED
+from urlrules.documents import formats
+from urlrules.filtering.crawl_policy import CrawlPolicy, reads_sitemaps
+from urlrules.frontier.counters import DEAD_SEEDS, SHORTFALL, SITEMAP_PAGES, STARTS_ANSWERED
 from urlrules.frontier.frontier import Frontier
 from urlrules.frontier.views import rows
+from urlrules.options.spelling import Interface, spell
 from urlrules.output.reporter import Reporter
 from urlrules.output.stats import CHANGES
 from urlrules.report.explain import Facts
 from urlrules.report.summary import counted
-from urlrules.site.seeding import reads_sitemaps
 from urlrules.storage.model import Entry
 from urlrules.storage.transaction import entries
 
@@ -27,10 +28,16 @@ class Explanation:
     """Gathers the facts of a run for the reporter, and says whether pages may be missing."""
 
     def __init__(
-        self, frontier: Frontier, policy: CrawlPolicy, reporter: Reporter, crawler: Crawler
+        self,
+        frontier: Frontier,
+        policy: CrawlPolicy,
+        reporter: Reporter,
+        crawler: Crawler,
+        interface: Interface,
     ) -> None:
         self._frontier, self._store, self._policy = frontier, frontier.store, policy
         self._reporter, self._crawler = reporter, crawler
+        self._interface = interface
         self._began = time.monotonic()
 
     @property
@@ -42,9 +49,19 @@ class Explanation:
         counters, cap, options = self._store.counters, self._frontier.cap, self._policy.options
         unread = list(islice(self._unread_sitemaps(), _SITEMAPS_NAMED))
         notes = [*notes, *self._round_notes(complete), *map(_sitemap_note, unread)]
+        notes += self._content_notes()
         looked = reads_sitemaps(options) and STARTS_ANSWERED in counters and complete
         found = SITEMAP_PAGES in counters if looked and not unread and not cap else None
-        facts = Facts(time.monotonic() - self._began, found, options.ignore_case, notes)
+        facts = Facts(
+            time.monotonic() - self._began,
+            found,
+            options.ignore_case,
+            notes,
+            self._interface,
+            self._store.name if self._store.shared else options.state,
+            self._policy.url_filter.skipped_extensions.names,
+            options.strip_params,
+        )
         rules = self._policy.url_filter.rules
         summary = self._reporter.tell(partial(rows, self._store, cap), rules, facts)
         seed_failed = DEAD_SEEDS in counters or any(it.reason != "no-sitemap" for it in unread)
@@ -52,10 +69,13 @@ class Explanation:
             self._crawler.stats.set_value("urlrules/incomplete", 1)
 
     def held(self, cause: str) -> str:
+        accept = "--max-gone 100%"
+        if self._interface != "command":
+            accept = f"{spell(self._interface, 'max_gone', '100%')} ({accept} on the command line)"
         return (
             f"The resync is held, as it looks like an outage: {cause.rstrip('.')}. Nothing is "
             "reported as new, changed or gone, and the last good crawl stays. If the site "
-            "really has changed so, --max-gone 100% (-a max_gone=100%) accepts it."
+            f"really has changed so, {accept} accepts it."
         )
 
     def _round_notes(self, complete: bool) -> Iterator[str]:
@@ -70,7 +90,24 @@ class Explanation:
             self._crawler.stats.set_value("urlrules/orphans", orphans)
             yield (
                 f"{counted(orphans, 'page')} no longer linked, and kept for still answering. "
-                "With drop_orphans, a complete crawl reports such pages as gone."
+                f"With {spell(self._interface, 'drop_orphans', True)}, a complete crawl reports "
+                "such pages as gone."
+            )
+
+    def _content_notes(self) -> Iterator[str]:
+        counters, options = self._store.counters, self._policy.options
+        causes = {name[len(SHORTFALL) :]: n for name, n in counters.items() if SHORTFALL in name}
+        if causes:
+            listed = ", ".join(f"{count:,} {cause}" for cause, count in sorted(causes.items()))
+            pages = counted(sum(causes.values()), "page")
+            yield f"{pages} kept with content missing: {listed}."
+        if options.documents or not {"skipped/extension", "skipped/content-type"} & set(counters):
+            return
+        left_out = sum(_is_document(it) for chunk in entries(self._store) for _, it in chunk)
+        if left_out and options.skip_extensions is None:
+            yield (
+                f"{counted(left_out, 'document')} (PDF, office or e-book) left out. "
+                f"{spell(self._interface, 'documents', True)} crawls such files as pages."
             )
 
     def _unread_sitemaps(self) -> Iterator[Entry]:
@@ -86,3 +123,9 @@ def _sitemap_note(sitemap: Entry) -> str:
         f"The sitemap {sitemap.url} was not read ({(sitemap.detail or '').rstrip('.')}), so pages "
         "that only it lists may be missing."
     )
+
+
+def _is_document(entry: Entry) -> bool:
+    if entry.reason == "content-type" and not entry.rule:
+        return any(f" {name}," in (entry.detail or "") for name in formats.MEDIA_TYPES)
+    return entry.reason == "extension" and entry.rule in formats.EXTENSIONS

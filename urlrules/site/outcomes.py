@@ -37,7 +37,7 @@ class Outcomes:
         self, task: CrawlTask, refusal: Refusal | None, *, status: int = 0, outage: bool = False
     ) -> None:
         """A URL that is skipped, or with no ``refusal`` a sitemap that has been read."""
-        self._seeder.settled(task.entry, None)
+        self._seeder.settled(task.entry, None, is_sitemap=refusal is None)
         if outage:
             self._crawler.stats.inc_value("urlrules/unreachable")
         self._frontier.end(task.claim, refusal, status=status, outage=outage)

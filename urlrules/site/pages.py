@@ -1,14 +1,25 @@
-"""From a response to the stored page: parsed, rendered if need be, and checked for traps."""
+"""From a response to the stored page: parsed, rendered or converted, and checked for traps."""
 
-from scrapy.http import Response, TextResponse
+import time
+from collections.abc import Mapping
+from functools import cache, partial
 
+from scrapy.http import Response
+
+from urlrules import compat
 from urlrules.browser.renderer import Renderer
+from urlrules.extract.visible import visible
 from urlrules.fetch.retry import FetchFailure
+from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.frontier.frontier import Frontier
-from urlrules.parse.html import Document
-from urlrules.parse.parser import Reader, digest
-from urlrules.storage.model import Entry, Page
+from urlrules.outcome import Refusal
+from urlrules.parse.directives import robots_directives
+from urlrules.parse.parser import ParseConfig, ParsedPage, parse
+from urlrules.site.documents import DocumentReader
+from urlrules.storage.model import Entry, Link, Page
 from urlrules.traps.detector import TrapDetector
+
+_Headers = Mapping[bytes, list[bytes]]
 
 
 class PageReader:
@@ -16,52 +27,103 @@ class PageReader:
 
     def __init__(
         self,
-        reader: Reader,
+        config: ParseConfig,
+        policy: CrawlPolicy,
         renderer: Renderer,
-        traps: TrapDetector,
         frontier: Frontier,
         *,
         reading: str,
-        always_renders: bool,
         follows_refresh: bool,
     ) -> None:
-        self._reader, self._renderer, self._traps = reader, renderer, traps
-        self._frontier, self._reading = frontier, reading
-        self._always_renders, self._follows_refresh = always_renders, follows_refresh
+        self._config, self._policy, self._renderer = config, policy, renderer
+        self._frontier, self._reading, self._follows_refresh = frontier, reading, follows_refresh
+        self._always_renders = policy.options.render == "always"
+        self._documents = DocumentReader(config, wants_all=policy.options.documents)
+        self._traps = TrapDetector(policy.options.trap_variants)
 
     def redirect(self, status: int, target: str) -> Page:
         return Page(status, redirect=target, reading=self._reading)
 
     def confirm(self, stored: Page, response: Response) -> bool:
         """Bring a stored page up to date after a 304, unless that is for another version."""
-        return self._reader.confirmed(stored, response) is not None
+        headers = compat.header_lists(response.headers)
+        date = _last(headers, b"last-modified")
+        if not stored.etag and date and date != stored.last_modified:
+            return False
+        for value in headers.get(b"x-robots-tag", ()) if self._config.obeys else ():
+            noindex, nofollow = robots_directives(value.decode("latin-1"), self._config.agent)
+            stored.noindex |= noindex
+            stored.nofollow |= nofollow
+        stored.fetched_at = _now()
+        return True
 
-    async def read(self, entry: Entry, response: Response) -> Page | FetchFailure:
-        url, reader = entry.url, self._reader
-        page, document = reader.open(url, response)
-        page.reading = self._reading
-        if document is None or not isinstance(response, TextResponse):
+    async def read(
+        self, entry: Entry, media_type: str, response: Response
+    ) -> Page | FetchFailure | Refusal:
+        url, body, headers = entry.url, response.body, compat.header_lists(response.headers)
+        document_type = self._documents.type_of(url, media_type, body)
+        is_asked_for = document_type and self._documents.wants_all
+        if not is_asked_for and (refusal := self._policy.unwanted(url, media_type)):
+            return refusal
+        page = Page(response.status, fetched_at=_now(), reading=self._reading)
+        page.etag, page.last_modified = _last(headers, b"etag"), _last(headers, b"last-modified")
+        if document_type:
+            headers = {**headers, b"content-type": [document_type.encode()]}
+        parsed = parse(url, headers, body, self._config, start=entry.source == "start")
+        parsed.redirect = parsed.redirect if self._follows_refresh else None
+        _fill(page, parsed)
+        if document_type:
+            await self._documents.read(page, body, document_type)
+        if parsed.html is None:
             return page
-        base = reader.read_links(page, url, document, response.encoding)
-        page.redirect = page.redirect if self._follows_refresh else None
-        if not page.redirect and (self._always_renders or document.needs_browser()):
+        if not page.redirect and (self._always_renders or parsed.needs_browser or "#" in url):
             rendered = await self._renderer.render(url, response)
             if rendered.failure:
                 return rendered.failure
-            if rendered.html is None:
-                page.unrendered, page.redirect = rendered.problem, rendered.redirect
-            else:
-                document = Document(rendered.html, reader.agent)
-                base = reader.read_links(page, rendered.url, document, "utf-8")
-                page.rendered, page.redirect = True, rendered.redirect
-                page.hash = digest("\n".join(document.lines()).encode())
-        urls = page.link_urls if reader.link_text else page.links
+            if rendered.html is not None:
+                html = rendered.html.encode(errors="replace")
+                _fill(
+                    page, parsed := parse(rendered.url, headers, html, self._config, rendered=True)
+                )
+                page.rendered, page.shortfall = True, rendered.shortfall
+            page.redirect = rendered.redirect
+            page.unrendered = None if page.rendered else rendered.problem
+        urls = page.link_urls if self._config.link_text else page.links
+        shown = cache(partial(visible, parsed.html or b"", parsed.encoding))
         unseen = self._frontier.unseen(page.links)
-        page.chained, page.trapped = self._traps.inspect(url, urls, unseen, document)
-        reader.read_content(page, document, base)
+        page.chained, page.trapped = self._traps.inspect(url, urls, unseen, shown)
         return page
 
     async def close(self) -> list[str]:
         """Return what the summary should say about pages that could not be read."""
         await self._renderer.close()
-        return [self._renderer.advice] if self._renderer.advice else []
+        await self._documents.close()
+        return [it for it in (self._renderer.advice, self._documents.advice) if it]
+
+
+def _fill(page: Page, parsed: ParsedPage) -> None:
+    """A rendered page keeps the links and directives of its source too."""
+    links = parsed.links
+    if parsed.link_texts:
+        links = [Link(*link).pack() for link in zip(links, parsed.link_texts, strict=True)]
+    page.links = list(dict.fromkeys([*page.links, *links])) if page.links else links
+    page.noindex |= parsed.noindex
+    page.nofollow |= parsed.nofollow
+    page.content_type, page.redirect, page.feeds = (
+        parsed.content_type,
+        parsed.redirect,
+        parsed.feeds,
+    )
+    page.title, page.description = parsed.title, parsed.description
+    page.language, page.canonical = parsed.language, parsed.canonical
+    page.published, page.modified, page.author = parsed.published, parsed.modified, parsed.author
+    page.content, page.length, page.hash = parsed.content, parsed.length, parsed.hash
+    page.fields, page.sections = parsed.fields, list(parsed.sections)
+
+
+def _last(headers: _Headers, name: bytes) -> str | None:
+    return headers[name][-1].decode("latin-1") if name in headers else None
+
+
+def _now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -11,7 +11,7 @@ from urlrules.errors import CutShort, NotASitemap, TooLarge
 from urlrules.fetch.requests import BODY_LIMIT, BodyLimit, redirect_target
 from urlrules.fetch.retry import FetchFailure, RetryPolicy
 from urlrules.fetch.throttle import Throttle
-from urlrules.filtering.crawl_policy import CrawlPolicy
+from urlrules.filtering.crawl_policy import CrawlPolicy, may_be_sitemap
 from urlrules.frontier.counters import SITEMAP_PAGES
 from urlrules.frontier.frontier import Frontier
 from urlrules.outcome import Refusal
@@ -88,20 +88,34 @@ class ResponseHandler:
         return None
 
     async def _read(self, task: CrawlTask, limit: BodyLimit, response: Response) -> Kept | None:
+        entry, media_type = task.entry, media_type_of(response.headers.get(b"Content-Type"))
         if limit.received is None and not limit.cut:
             # A cache, or a handler that sends no signals, has bypassed the check of the headers.
-            limit.admits_headers(media_type_of(response.headers.get(b"Content-Type")))
-        if limit.cut:
-            self._outcomes.no_page(task, limit.cut, status=response.status)
-        elif task.entry.sitemap_level:
-            await self._read_sitemap(task.entry, response, limit.limit)
-            self._outcomes.no_page(task, None, status=response.status)
+            limit.admits_headers(media_type)
+        outcome: Page | FetchFailure | Refusal | None = limit.cut
+        if not outcome and not await self._is_sitemap(entry, media_type, response, limit.limit):
+            outcome = await self._pages.read(entry, media_type, response)
+        if isinstance(outcome, Page):
+            return self._outcomes.page(task, outcome)
+        if isinstance(outcome, FetchFailure):
+            self._outcomes.failure(task, outcome)
         else:
-            page: Page | FetchFailure = await self._pages.read(task.entry, response)
-            if isinstance(page, Page):
-                return self._outcomes.page(task, page)
-            self._outcomes.failure(task, page)
+            self._outcomes.no_page(task, outcome, status=response.status)
         return None
+
+    async def _is_sitemap(
+        self, entry: Entry, media_type: str, response: Response, size_limit: int
+    ) -> bool:
+        """Read it if it is one. A start URL need not be."""
+        if not entry.sitemap_level and not may_be_sitemap(entry, media_type):
+            return False
+        try:
+            await self._read_sitemap(entry, response, size_limit)
+        except NotASitemap:
+            if entry.sitemap_level:
+                raise
+            return False
+        return True
 
     async def _read_sitemap(self, sitemap: Entry, response: Response, size_limit: int) -> None:
         """Its contents may be twice the size that it may be sent in."""
@@ -116,7 +130,8 @@ class ResponseHandler:
             finally:
                 # What came before a limit struck still counts.
                 gives_pages = any(not it.sitemap_level and not it.hops for _, it in offers)
-                self._frontier.add(offers, SITEMAP_PAGES if gives_pages else None)
+                is_feed = sitemap.source == "link"
+                self._frontier.add(offers, SITEMAP_PAGES if gives_pages and not is_feed else None)
             if len(offers) < _CHUNK:
                 break
             await asyncio.sleep(0)

@@ -1,14 +1,14 @@
 """Queueing the start URLs, and what follows from where they lead: the scope and the sitemaps."""
 
+import re
 from itertools import islice
 
 from urlrules.errors import InputError
 from urlrules.fetch.policy import FetchPolicy
-from urlrules.filtering.crawl_policy import CrawlPolicy
+from urlrules.filtering.crawl_policy import CrawlPolicy, reads_sitemaps
 from urlrules.filtering.scope import takes_scope_along
 from urlrules.frontier.counters import REMOVALS, SCOPE_GROWN
 from urlrules.frontier.frontier import Frontier
-from urlrules.options.definition import Options
 from urlrules.site.seeds import Seeds
 from urlrules.storage.model import Entry, Page
 from urlrules.storage.store import EPOCH
@@ -16,6 +16,8 @@ from urlrules.storage.transaction import Transaction, keys, transact
 from urlrules.urls.parts import origin_of
 
 _CHUNK = 1000
+#: A long list of start URLs draws a guess at a sitemap for only this many of its directories.
+_MAX_DIRECTORIES = 20
 
 
 def mark_out_scope(seeds: Seeds, policy: CrawlPolicy) -> set[str]:
@@ -34,12 +36,6 @@ def mark_out_scope(seeds: Seeds, policy: CrawlPolicy) -> set[str]:
     return origins
 
 
-def reads_sitemaps(options: Options) -> bool:
-    if options.depth == 0 or options.discover == "links":
-        return False
-    return bool(options.sitemap) or options.scope != "page"
-
-
 class Seeder:
     """Starts the frontier off, and keeps the crawl policy in step with other workers."""
 
@@ -52,7 +48,7 @@ class Seeder:
         self._reads_sitemaps = reads_sitemaps(policy.options)
         self._synced: tuple[int | None, ...] | None = None
         self._epoch: int | None = None
-        #: The origins whose sitemaps are queued.
+        #: The origins and directories whose sitemaps are queued.
         self._mapped: set[str] = set()
 
     def sync(self) -> None:
@@ -77,34 +73,42 @@ class Seeder:
         """Whether its origin's robots.txt is wanted even if it is not obeyed."""
         return self._reads_sitemaps and _is_start(entry)
 
-    def settled(self, entry: Entry, page: Page | None) -> None:
+    def settled(self, entry: Entry, page: Page | None, *, is_sitemap: bool = False) -> None:
         """Where a start URL comes to rest is the site, and is where its sitemaps are looked for."""
         if not _is_start(entry):
             return
         if page and page.redirect:
             if takes_scope_along(entry.url, page.redirect):
-                self._widen(page.redirect)
+                self._widen(self._scope.landing_part(page.redirect))
             return
         if not entry.redirects:
-            self._widen(entry.url)
-        if self._reads_sitemaps:
-            self._queue_sitemaps(origin_of(entry.url))
+            self._widen(self._scope.part(entry.url))
+        if self._reads_sitemaps and not is_sitemap:
+            self._queue_sitemaps(entry.url)
 
-    def _queue_sitemaps(self, name: str) -> None:
+    def _queue_sitemaps(self, start: str) -> None:
+        """Those that are named, or else the usual one; and one beside the start URL."""
+        name, directory = origin_of(start), re.split("[?#]", start)[0].rpartition("/")[0]
         origin = self._fetch_policy.origin(name)
-        if name in self._mapped or not origin or origin.bar:
+        if not origin or origin.bar:
             return
-        self._mapped.add(name)
         named = self._seeds.sitemaps or origin.robots.sitemaps
         referrer = None if self._seeds.sitemaps else f"{name}/robots.txt"
-        # "start" lets a sitemap that somebody named be on any host.
-        found = [Entry(url, 0, "start", referrer, sitemap_level=1) for url in named]
-        guess = Entry(f"{name}/sitemap.xml", 0, "start", sitemap_level=1, guessed=True)
-        self._frontier.add([self._policy.admit(sitemap) for sitemap in found or [guess]])
+        found, places = [], []
+        if name not in self._mapped:
+            # "start" lets a sitemap that somebody named be on any host.
+            found = [Entry(url, 0, "start", referrer, sitemap_level=1) for url in named]
+            places += [] if named else [name]
+        is_new = directory != name and directory not in self._mapped
+        if is_new and not self._seeds.sitemaps and len(self._mapped) < _MAX_DIRECTORIES:
+            places.append(directory)
+        self._mapped.update([name, *places])
+        found += (Entry(f"{it}/sitemap.xml", sitemap_level=1, guessed=True) for it in places)
+        if found:
+            self._frontier.add([self._policy.admit(sitemap) for sitemap in found])
 
-    def _widen(self, url: str) -> None:
-        """Add a start URL's place to the scope."""
-        if (part := self._scope.part(url)) in self._scope.parts:
+    def _widen(self, part: str) -> None:
+        if part in self._scope.parts:
             return
 
         def work(transaction: Transaction) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from urlrules.options.definition import OPTIONS, RULE_LISTS, Options
 from urlrules.options.sources import rule_lists
-from urlrules.parse.directives import AGENT
+from urlrules.parse.parser import ParseConfig
 from urlrules.storage.model import StoredOptions
 from urlrules.urls.parts import site_of
 
@@ -15,7 +15,12 @@ _MAX_SITES = 1000
 #: What these name counts through the rules and start URLs that it gives, or not at all.
 _INDIRECT = {"url", "url_file", "sitemap", "rules_file", "include_file", "exclude_file"}
 _AREA = ("scope", "allowed_domains", "external_hops", "discover", "depth")
-_READING = ("content", "selector", "drop_selector", "render", "max_links")
+_READING = (
+    *("content", "selector", "drop_selector", "fields", "documents"),
+    *("render", "click", "max_links", "trap_variants"),
+)
+#: Raise this when pages are read differently, so that stored ones are read again.
+_EXTRACTION = 2
 
 
 def _digest(value: object) -> str:
@@ -56,13 +61,13 @@ def stored_options(
         options.max_bytes,
         _digest([str(start_sum), sorted(sitemaps), [deciding.get(name) for name in _AREA]]),
         options.trap_variants,
+        bool(options.fields),
+        options.chunk_size,
     )
 
 
-def reading_digest(options: Options, *, agent: str, obeys: bool, link_text: bool) -> str:
+def reading_digest(options: Options, config: ParseConfig) -> str:
     """A stored page stands in for a response only if it was read under the same options."""
     chosen = [getattr(options, name) for name in _READING]
-    # Left out at their defaults, so that the pages in older states still stand in.
-    if (agent, options.trap_variants) != (AGENT, Options.trap_variants):
-        chosen += [agent, options.trap_variants]
-    return _digest([chosen, options.min_text > 0, obeys, link_text])[:8]
+    how = [config.extracts, config.agent, config.obeys, config.link_text, config.sections]
+    return _digest([_EXTRACTION, chosen, how])[:8]

@@ -63,7 +63,7 @@ class TaskRequests:
     def make(self, task: CrawlTask, stored: Page | None) -> Request:
         entry, headers, meta = task.entry, {}, dict[str, Any]({TASK: task})
         if stored and not entry.attempts and _may_be_revalidated(stored):
-            validators = {b"If-None-Match": stored.etag, b"If-Modified-Since": stored.modified}
+            validators = {b"If-None-Match": stored.etag, b"If-Modified-Since": stored.last_modified}
             headers = {name: it.encode("latin-1") for name, it in validators.items() if it}
             task.stored = stored
         if entry.sitemap_level:

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from urlrules.browser.network import Network
 from urlrules.browser.rendered import RenderOptions
 from urlrules.browser.renderer import Renderer
+from urlrules.documents.formats import missing_extra
 from urlrules.errors import InputError
 from urlrules.fetch.policy import FetchPolicy
 from urlrules.fetch.private_addresses import AddressGuard
@@ -24,10 +25,11 @@ from urlrules.frontier.closing import conclude
 from urlrules.frontier.frontier import Frontier
 from urlrules.frontier.outbox import Outbox
 from urlrules.options.definition import Options
+from urlrules.options.spelling import Interface
 from urlrules.output.feeds import Feeds
 from urlrules.output.reporter import Reporter
 from urlrules.parse.directives import product_token
-from urlrules.parse.parser import Reader
+from urlrules.parse.parser import ParseConfig
 from urlrules.site import scrapy_settings
 from urlrules.site.alarm import Alarm
 from urlrules.site.dispatcher import Dispatcher
@@ -46,7 +48,6 @@ from urlrules.site.stored_options import reading_digest, stored_options
 from urlrules.site.task import TaskRequests
 from urlrules.storage.model import StoredOptions
 from urlrules.storage.opening import open_store
-from urlrules.traps.detector import TrapDetector
 from urlrules.urls.parts import hostname
 
 logger = logging.getLogger(__name__)
@@ -67,9 +68,12 @@ def wire(
     callbacks: tuple[Callable[..., Any], Callable[..., Any]],
     *,
     lists_only: bool,
+    interface: Interface,
 ) -> Wired:
     """Raises InputError for anything wrong with the options, having changed nothing."""
     settings = crawler.settings
+    if options.user_agent:
+        settings.set("USER_AGENT", options.user_agent, settings.maxpriority())
     obeys = settings.getbool("ROBOTSTXT_OBEY")
     agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
     if others := {it.lower().rstrip(":/") for it in options.schemes} - {"http", "https"}:
@@ -80,9 +84,8 @@ def wire(
     rules = policy.url_filter.rules
     seeds = Seeds(options, rules)
     origins = mark_out_scope(seeds, policy)
-    link_text = rules.reads_link_text or policy.internal.reads_link_text
-    how = dict[str, Any](agent=product_token(agent), obeys=obeys, link_text=link_text)
-    reader, reading = Reader(options, rules, **how), reading_digest(options, **how)
+    config = _parse_config(policy, agent, obeys)
+    reading = reading_digest(options, config)
     reporter = Reporter(crawler, spider, options)
     feeds = Feeds(crawler, reporter.paths, protect=True)
     private_headers = scrapy_settings.take_private_headers(settings)
@@ -119,15 +122,14 @@ def wire(
     # From responses to items.
     network = Network(crawler, fetch_policy, requests, retries, options.render_timeout)
     pages = PageReader(
-        reader,
+        config,
+        policy,
         Renderer(crawler, network, RenderOptions.of(options, settings)),
-        TrapDetector(options.trap_variants),
         frontier,
         reading=reading,
-        always_renders=options.render == "always",
         follows_refresh=settings.getbool("METAREFRESH_ENABLED"),
     )
-    explanation = Explanation(frontier, policy, reporter, crawler)
+    explanation = Explanation(frontier, policy, reporter, crawler, interface)
     runner = Runner(
         crawler,
         frontier,
@@ -143,6 +145,26 @@ def wire(
         partial(conclude, frontier, max_gone=options.max_gone, drop_orphans=options.drop_orphans),
     )
     return Wired(runner, scheduler, fetch_policy)
+
+
+def _parse_config(policy: CrawlPolicy, agent: str, obeys: bool) -> ParseConfig:
+    options = policy.options
+    if options.documents and (missing := missing_extra()):
+        raise InputError(f"documents: {missing}")
+    if options.chunk_size and options.content in ("html", "none"):
+        raise InputError(f"chunk_size needs content=text or markdown, not {options.content}.")
+    return ParseConfig(
+        options.content,
+        options.selector,
+        options.drop_selector,
+        extracts=options.content != "none" or options.min_text > 0,
+        agent=product_token(agent),
+        obeys=obeys and options.robots_meta,
+        link_text=policy.url_filter.rules.reads_link_text or policy.internal.reads_link_text,
+        max_links=options.max_links,
+        sections=bool(options.chunk_size),
+        fields=options.fields,
+    )
 
 
 def _open_frontier(policy: CrawlPolicy, plan: StoredOptions) -> Frontier:

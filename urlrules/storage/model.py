@@ -47,7 +47,7 @@ class Entry(Struct, array_like=True, gc=False):
     wanted: bool = True
     #: Links followed since the crawl's scope was left.
     hops: int = 0
-    #: 0 for a page, 1 for a sitemap, one more for each index above it.
+    #: 0 for a page, 1 for a sitemap or a feed, one more for each index above it.
     sitemap_level: int = 0
     #: A sitemap that nobody named, whose absence is no failure.
     guessed: bool = False
@@ -75,6 +75,8 @@ class Entry(Struct, array_like=True, gc=False):
     edited: bool = False
     #: Most of what it said in the last good crawl is gone.
     replaced: bool = False
+    #: A better spelling of its URL may yet answer, so it waits for the others of its depth.
+    awaits_twins: bool = False
 
     def skip(self, reason: str, rule: str | None = None, detail: str | None = None) -> None:
         self.state, self.reason, self.rule, self.detail = "skipped", reason, rule, detail
@@ -128,13 +130,22 @@ class Page(Struct, array_like=True, gc=False):
     #: Why a page that needs JavaScript was not rendered.
     unrendered: str | None = None
     etag: str | None = None
-    modified: str | None = None
+    last_modified: str | None = None
     #: The URLs of pagination links on a page with no new content, and those that are refused.
     chained: frozenset[str] = frozenset()
     trapped: frozenset[str] = frozenset()
     round: int = 0
     #: A digest of the options under which it was read.
     reading: str = ""
+    published: str | None = None
+    modified: str | None = None
+    author: str | None = None
+    fields: dict[str, str | None] | None = None
+    #: Each heading's offset in ``content``, level, title and anchor, if chunks are made.
+    sections: list[tuple[int, int, str, str | None]] = []
+    feeds: list[str] = []
+    #: Why some or all of its content is missing, in a few words.
+    shortfall: str | None = None
 
     @property
     def link_urls(self) -> list[str]:
@@ -157,6 +168,13 @@ class StoredOptions(Struct):
     #: A digest of the options that say where the crawl goes: start URLs, scope and sitemaps.
     area: str = ""
     trap_variants: int | None = None
+    fields: bool = False
+    chunk_size: int | None = None
+
+    @property
+    def item_shape(self) -> tuple[object, ...]:
+        """The options that change every item without changing the stored page."""
+        return self.links, self.chunk_size
 
     def matches(self, other: "StoredOptions") -> bool:
         """Whether workers with the two plans can share a round."""

@@ -18,12 +18,9 @@ FILE_NAME = "urlrules.sqlite"
 _APPLICATION_ID = int.from_bytes(b"URLR")
 _CHUNK = 500
 _TABLE_SCHEMA = [
-    *(
-        f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
-        + ("" if table in ("pages", "staged") else " WITHOUT ROWID")
-        for table in TABLES
-    ),
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+    f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
+    + ("" if table in ("pages", "staged") else " WITHOUT ROWID")
+    for table in TABLES
 ]
 _SCHEMA = [
     "CREATE TABLE outbox (key TEXT PRIMARY KEY, depth INTEGER NOT NULL) WITHOUT ROWID",
@@ -94,9 +91,10 @@ class SqliteStore(Store):
         db.execute("PRAGMA wal_autocheckpoint = 8000")
         db.execute("BEGIN")
         # Each format so far has only added tables, and fields that have defaults.
+        for statement in _TABLE_SCHEMA + _SCHEMA * is_new:
+            db.execute(statement)
         if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
-            for statement in _TABLE_SCHEMA + _SCHEMA * is_new:
-                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._save()
         [counters] = self.read("notes", ["counters"])
         self.counters = msgspec.json.decode(counters or b"{}", type=dict[str, int])

@@ -14,7 +14,9 @@ from urlrules.storage.model import FORMAT_VERSION, Entry
 
 #: "urls" has this round's entries, and "known" the last good crawl's. A resync puts its pages in
 #: "staged"; they replace those in "pages" only if it is accepted.
-Table = Literal["urls", "pages", "staged", "known", "sent", "notes", "runs", "scope", "removed"]
+Table = Literal[
+    "urls", "pages", "staged", "known", "sent", "notes", "runs", "scope", "removed", "twins"
+]
 TABLES: tuple[Table, ...] = get_args(Table)
 #: Seconds of silence after which a process that shares a store is taken for dead.
 LEASE = 15

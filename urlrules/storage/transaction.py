@@ -110,15 +110,19 @@ class Transaction:
         """Empty tables before this transaction's writes."""
         self.batch.clears = tables
         if "urls" in tables:
+            self.batch.clears += ("twins",)
             self.count(EPOCH, self.counter(EPOCH) + 1)
 
     def hold(self, key: str, entry: Entry) -> None:
-        """Put a kept page in the outbox."""
-        self.batch.outbox[key] = entry.depth
+        """Put a kept page in the outbox, until no shallower URL is queued."""
+        self.batch.outbox[key] = entry.depth + entry.awaits_twins
 
-    def send(self, names: list[str], run: str) -> list[str]:
-        """Make ``run`` the one that emits these pages. Return those that no other run has."""
-        if not self.store.durable:
+    def send(self, names: list[str], run: str, *, early: bool = False) -> list[str]:
+        """Make ``run`` the one that emits these pages. Return those that no other run has.
+
+        A temporary store notes only the pages that leave ``early``, before their turn.
+        """
+        if not self.store.durable and not early:
             return names
         senders = self.read("sent", names)
         unsent = [key for key, sender in zip(names, senders, strict=True) if sender is None]

@@ -7,12 +7,12 @@ like are ever held back.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from urlrules.parse.html import Document
+from urlrules.extract.visible import Visible
 from urlrules.traps.patterns import MONTH, MONTHS, Kinship, family_of
 from urlrules.traps.self_references import without_echoes
 
@@ -69,7 +69,9 @@ class TrapDetector:
         self._shown: set[int] = set()
         self._kinship = Kinship()
 
-    def inspect(self, url: str, links: list[str], unseen: list[str], shown: Document) -> Suspects:
+    def inspect(
+        self, url: str, links: list[str], unseen: list[str], shown: Callable[[], Visible]
+    ) -> Suspects:
         """Sort out the ``unseen`` ones among a page's ``links``."""
         dated = _DATE.search(url)
         kin = self._kinship.of(url, links, unseen)
@@ -86,8 +88,8 @@ class TrapDetector:
         chained = {link for link in alike if not dated and kin.counts_on(link)}
         if (
             self._is_new(name, others)
-            or self._is_new(name, _gists(url, shown.lines()))
-            or (chained and self._is_new(name, without_echoes(url, shown.pictures())))
+            or self._is_new(name, _gists(url, shown().lines))
+            or (chained and self._is_new(name, without_echoes(url, shown().pictures)))
         ):
             family.barren_run = 0
             return Suspects()

@@ -81,7 +81,7 @@ def test_summary_shows_failures_of_different_causes_whole():
 def test_summary_of_nothing(tmp_path):
     summary = explain(list, Rules(), Facts(), skipped=tmp_path / "s.csv", report=tmp_path / "r")
     assert str(summary) == "0 pages kept, 0 skipped, 0 failed"
-    assert (tmp_path / "s.csv").read_bytes() == b"url,reason,rule,referrer,detail\r\n"
+    assert (tmp_path / "s.csv").read_bytes() == b"url,reason,rule,referrer,detail,linked_from\r\n"
 
 
 def test_summary_stays_short_and_adds_up_with_many_rules():
@@ -147,7 +147,7 @@ def test_skipped_as_csv_keeps_cells_text(tmp_path):
     explain(lambda: rows, Rules(), Facts(), skipped=path)
     with path.open(encoding="utf-8", newline="") as file:
         assert list(csv.reader(file))[1:] == [
-            ["'=1+1", "malformed", "", f"{SITE}/é,", '\'@"a"\\x1b[2J']
+            ["'=1+1", "malformed", "", f"{SITE}/é,", '\'@"a"\\x1b[2J', ""]
         ]
 
 

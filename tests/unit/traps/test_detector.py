@@ -1,10 +1,11 @@
 """The trap detector, led along chains of pages without a crawl."""
 
 from datetime import date, timedelta
+from functools import partial
 
 from outages import prose
 
-from urlrules.parse.html import Document
+from urlrules.extract.visible import visible
 from urlrules.traps.detector import TrapDetector, repeats
 
 SITE = "http://site.example"
@@ -15,7 +16,8 @@ def walk(url_of, text_of, steps=60, allowance=20):
     detector, verdicts = TrapDetector(allowance), []
     for step in range(steps):
         links = [SITE + url_of(step + 1)]
-        found = detector.inspect(SITE + url_of(step), links, links, Document(text_of(step)))
+        shown = partial(visible, text_of(step).encode(), "utf-8")
+        found = detector.inspect(SITE + url_of(step), links, links, shown)
         verdicts.append("trapped" if found.trapped else "chained" if found.chained else None)
     return verdicts
 
