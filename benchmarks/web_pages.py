@@ -70,7 +70,8 @@ def main() -> None:
             start = time.process_time()
             text = TOOLS[tool](html)
             seconds[tool] += time.process_time() - start
-            scores[tool].append((page, Overlap.of(text, page.main_content)))
+            if TOOLS[tool] is not text_alone:  # Its text is that of the whole reading.
+                scores[tool].append((page, Overlap.of(text, page.main_content)))
 
     columns = ["hosts", "tool", "pages", "precision", "recall", "F1", "lost", *TYPES]
     print_row(*columns)

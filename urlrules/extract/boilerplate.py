@@ -12,7 +12,7 @@ from urlrules.extract.density import PARAGRAPH, Measure, at_least, children, siz
 from urlrules.extract.genre import is_crowded
 from urlrules.extract.landmarks import Part, boilerplate_part
 from urlrules.extract.sweep import sweep_body, sweep_main
-from urlrules.extract.tree import collapse, outermost
+from urlrules.extract.tree import collapse, outermost, parent_of
 
 
 def main_content(body: Element, title: str | None) -> Element:
@@ -38,7 +38,7 @@ def _is_outweighed(main: Element, body: Element) -> bool:
     outside = sum(
         len(sibling.text)
         for node in _path(main, body)
-        if isinstance(parent := node.parent, Element)
+        if (parent := parent_of(node))
         for sibling in children(parent)
         if sibling != node and not boilerplate_part(sibling)
     )

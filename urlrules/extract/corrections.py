@@ -56,7 +56,9 @@ def keep_companions(layout: Layout, chances: list[float], kept: list[bool]) -> N
     for before, after in pairwise([at for at, stays in enumerate(kept) if stays]):
         if after - before <= _SHORT_GAP + 1:
             for at in range(before + 1, after):
-                kept[at] = chances[at] > _FAIRLY_LIKELY and _is_plain(looks[at])
+                # A recipe's check boxes are controls too, so controls only raise the bar.
+                bar = _FAIRLY_LIKELY if _is_plain(looks[at]) else _FAIRLY_LIKELY * 2
+                kept[at] = chances[at] > bar and looks[at].link_share < MOSTLY_LINKS
     with_content = {block.branch for block, stays in zip(layout.blocks, kept, strict=True) if stays}
     for at in reversed(range(len(kept))):
         block, look = layout.blocks[at], looks[at]

@@ -13,7 +13,7 @@ from urlrules.extract.segments import Block, Branch
 from urlrules.extract.tree import HEADINGS
 from urlrules.extract.vocabulary import PageKinds, Vocabulary, label_of
 
-_COUNTED = (*HEADINGS, "a", "p", "li", "input", "button", "label", "pre", "th")
+_COUNTED = (*HEADINGS, "a", "p", "li", "input", "button", "label", "pre", "table")
 _OPENING = 30
 _WIDE = 0.2  # A branch with this share of the page's prose is a column rather than a box.
 
@@ -107,7 +107,7 @@ class Layout:
                 len(block.nodes),
                 text in seen,
                 text[-1] in ".!?。",
-                "pre" in tags or "th" in tags,
+                "pre" in tags or "table" in tags,
             )
             self.looks.append(look)
             seen.add(text)

@@ -28,7 +28,7 @@ from urlrules.extract.density import (
     size_of,
 )
 from urlrules.extract.landmarks import Part, part_of
-from urlrules.extract.tree import HEADINGS, remove, words
+from urlrules.extract.tree import HEADINGS, parent_of, remove, words
 
 _ARTICLE = 1500
 _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
@@ -92,35 +92,22 @@ class _Sweep:
         self._begun = True
         place = _Place(iter(()), in_article=True)
         settled: set[Element] = set()
-        budget = None
+        # Nested elements are measured over and over, so the text that is read has a limit.
+        budget = len(self._root.text) * _MAX_DOUBTS
         for node in self._root.iter_elements(CONTAINERS):
             if node in settled:
                 continue
-            tag = node.tag
-            part, declared = part_of(node, tag)
+            part, declared = part_of(node, tag := node.tag)
             if part > Part.CONTENT:
-                # Nested elements are measured over and over, so the text that is read is capped.
-                budget = (len(self._root.text) * _MAX_DOUBTS if budget is None else budget) - len(
-                    node.text
-                )
-                if budget < 0:
+                if (budget := budget - len(node.text)) < 0:
                     break
                 if self._is_boilerplate(node, part, declared, place):
                     self._boilerplate.append((node, part))
                     settled.update(node.iter_elements(CONTAINERS))
-                    continue
-            if (
-                tag in ("ul", "ol")
-                and isinstance(box := node.parent, Element)
-                and box not in settled
-            ):
+            elif tag in ("ul", "ol") and (box := parent_of(node)) and box not in settled:
                 settled.add(box)
-                if (
-                    box != self._root
-                    and box.tag == "div"
-                    and is_outline_box(box)
-                    and not part_of(box, "div")[0]
-                ):
+                is_unnamed = box.tag == "div" and part_of(box, "div")[0] is Part.UNKNOWN
+                if is_unnamed and is_outline_box(box):
                     self._boilerplate.append((box, Part.CONTENTS))
 
     def _visit(self, node: Element, place: _Place) -> _Place | None:
