@@ -36,7 +36,7 @@ _BADGE_CLASS = re.compile(r"(?:^|[\s_-])lang(?:uage)?(?:$|\s|[_-](?:label|badge|
 _EDGE = "\0"  # The parser lets no NUL into a text node, so a page cannot imitate this mark.
 _SPARE_EDGES = re.compile(r"(?:(?<=\n)|^)\0+")
 _EDGES = re.compile(r"\0+")
-_LINE_TAGS = tuple(BLOCKS - {"td", "th"})
+_LINE_TAGS = tuple(BLOCKS)
 
 
 def mark_code_blocks(body: Element, css: str) -> None:

@@ -112,7 +112,8 @@ def repair_task_boxes(inputs: Iterable[Element]) -> None:
 def repair_buttons(buttons: Iterable[Element]) -> None:
     """Turn a button that shows content, such as an API's method and path, into plain markup."""
     for button in buttons:
-        if button.attr("type") == "submit" or button.select_one("*") is None:
+        # A button that was a tab's label has left the page.
+        if button.parent is None or button.attr("type") == "submit" or not button.select_one("*"):
             continue
         parts = [part for part in button if part.text.strip() and not _is_drawing(part)]
         text = " ".join(part.text.strip() for part in parts)

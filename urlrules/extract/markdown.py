@@ -133,6 +133,11 @@ def _mend_lists(content: Simplified) -> None:
         if not node.text.strip() and node.select_one("img") is None:
             node.clear()
             node.tag = "div"
+    for listing in (*tags["ul"], *tags["ol"]) if tags["table"] else ():
+        # In a cell, text that stands in a list with no item would join the word before it.
+        if listing.parent is not None:
+            listing.insert_before(Text(" "))
+            listing.insert_after(Text(" "))
     for listing in tags["ol"]:
         if listing.attr("reversed") is not None:
             items = listing.select(":scope > li")

@@ -53,6 +53,8 @@ def _prepare(content: Simplified) -> list[str]:
     for table in tags["table"]:
         if table.tag == "table":
             split_table(table)
+    # Until a first line has begun, a block inside a cell would not end the word before it.
+    content.root.insert(0, Element("br"))
     codes = []
     for pre in content.root.select("pre") if tags["pre"] else ():
         codes.append(pre.text)

@@ -20,6 +20,7 @@ LINKS = '<a href="/1">First</a> <a href="/2">Second</a> <a href="/3">Third</a>'
         ("a<div>b</div>c<br>d<img src=x>e", "a\nb\nc\nd e"),
         ("<p> a \n\t b&nbsp;c </p>", "a b c"),
         ("<table><tr><th>a<th> b <tr><td>1<td>2</table>", "a\tb\n1\t2"),
+        ("<table><tr><td>a<td>b<p>c</p>d</table>", "a\tb c d"),
         ("a<pre>  x  <b>y</b>\n\n\tz\n</pre>b", "a\n  x  y\n\n\tz\nb"),
         ("<pre><div>a</div><div> b<br>c<ol>d</ol></div></pre>", "a\n b\nc\nd"),
         ("a<script>x</script><style>y</style><template>z</template><!--c-->b", "ab"),

@@ -39,6 +39,8 @@ CASES = {
         "<table><tr><td rowspan=2>a<td colspan=2>b<tr><td>c<td>d</table>",
         "| a | b |  |\n| --- | --- | --- |\n|  | c | d |",
     ),
+    "bare list in a cell": ("<table><tr><td>a<td>b<ul>c</ul>d", "| a | b c d |\n| --- | --- |"),
+    "cells in code": ("<pre><table><tr><td>a<td>b</table></pre>", "```\na\nb\n```"),
     "layout table": ("<table><tr><td><h2>a</h2><td><pre>b</pre></table>", "## a\n\n```\nb\n```"),
 }
 
