@@ -25,7 +25,7 @@ class Benchmark(NamedTuple):
 
 BENCHMARKS = {
     "sites": Benchmark("whole documentation sites beside CrawlSpider, Crawlee and two floors", 2),
-    "markdown": Benchmark("the same as Markdown, beside CrawlSpider with trafilatura", 1),
+    "markdown": Benchmark("the same as Markdown, beside crawlberg, Crawl4AI and trafilatura", 1),
     "rules": Benchmark("Rules.allows beside LinkExtractor.matches, 10 to 100,000 rules"),
     "content": Benchmark("content extraction beside trafilatura, on a sample of pages", 1),
     "addon": Benchmark("1,000 rules in a stock CrawlSpider, beside deny= and no rules", 2),
@@ -38,7 +38,7 @@ BENCHMARKS = {
     "scale": Benchmark("large crawls, frontiers, export, report, recrawl and map", 1),
     "limits": Benchmark("large, wide and deep pages, below the limits and past them", 1),
 }
-LIBRARIES = ("urlrules", "scrapy", "crawlee", "trafilatura")
+LIBRARIES = ("urlrules", "scrapy", "crawlberg", "crawl4ai", "crawlee", "trafilatura")
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -1,4 +1,4 @@
-"""A whole documentation site as Markdown, beside CrawlSpider with trafilatura."""
+"""A whole site as Markdown, beside crawlberg, Crawl4AI, and CrawlSpider with trafilatura."""
 
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,17 @@ from benchmarks.harness.whole_sites import compare_on_sites
 
 
 def sides(peers: bool, url: str, _url_file: Path) -> dict[str, Command]:
-    ours = {OURS: programs.site(url, content="markdown")}
-    peer = {"CrawlSpider, trafilatura": programs.stock_spider("markdown", url)}
-    return ours | peer if peers else ours
+    quick = {
+        OURS: programs.site(url, content="markdown"),
+        f"{OURS}, content=text": programs.site(url, content="text"),
+        "crawlberg": programs.crawlberg(url),
+    }
+    if not peers:
+        return quick
+    return quick | {
+        "CrawlSpider, trafilatura": programs.stock_spider("markdown", url),
+        "Crawl4AI": programs.crawl4ai(url),
+    }
 
 
 def run(bench: Bench) -> None:

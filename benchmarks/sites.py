@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.harness import programs
 from benchmarks.harness.bench import OURS, Bench
-from benchmarks.harness.debian import SITES, require
+from benchmarks.harness.debian import SIX, require
 from benchmarks.harness.process import Command
 from benchmarks.harness.whole_sites import WGET, compare_on_sites
 
@@ -23,5 +23,5 @@ def sides(peers: bool, url: str, url_file: Path) -> dict[str, Command]:
 
 
 def run(bench: Bench) -> None:
-    require("nginx", "wget", sites=bench.sites or SITES)
+    require("nginx", "wget", sites=bench.sites or SIX)
     compare_on_sites(bench, partial(sides, bench.peers))

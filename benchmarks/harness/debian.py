@@ -12,6 +12,8 @@ class Site(NamedTuple):
     start: str
     """The start page, below /usr/share/doc. Its folder is the site."""
     held_out: bool = False
+    #: Served over TLS and gzipped, as real sites are.
+    secure: bool = False
 
     @property
     def page(self) -> Path:
@@ -26,6 +28,12 @@ SITES = {
     "sqlite": Site("sqlite3-doc", "sqlite3/index.html"),
     "gnuplot": Site("gnuplot-doc", "gnuplot/htmldocs/index.html", held_out=True),
     "maxima": Site("maxima-doc", "maxima-doc/html/maxima_toc.html", held_out=True),
+}
+#: The sites that means are taken over.
+SIX = list(SITES)
+SITES |= {
+    "gmp": Site("PKG", "START", held_out=True),
+    "postgresql-tls": SITES["postgresql"]._replace(secure=True),
 }
 
 

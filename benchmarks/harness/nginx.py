@@ -1,5 +1,6 @@
 """The documentation sites, each at the root of its own port, served by a private nginx."""
 
+import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.debian import SITES, find_program, require
+from benchmarks.harness.process import ENV
 from benchmarks.harness.servers import free_ports, serving
 
 # Not 127.0.0.1, which tutorials link to: those links must be off-site by host as well as by port.
@@ -59,11 +61,26 @@ def documentation(bench: Bench, sites: Sequence[str]) -> Iterator[Nginx]:
             free_ports(HOST, len(sites) + 1), [only, *(SITES[it].page for it in sites)], strict=True
         )
     )
-    servers = "\n".join(
-        f'server {{ listen {HOST}:{port}; root "{page.parent}"; }}' for port, page in starts.items()
-    )
-    (folder / "nginx.conf").write_text(_CONFIG.format(servers=servers))
-    one_page, *urls = (f"http://{HOST}:{port}/{page.name}" for port, page in starts.items())
+    secure = [False, *(SITES[it].secure for it in sites)]
+    servers, addresses = [], []
+    for (port, page), is_secure in zip(starts.items(), secure, strict=True):
+        more = f"ssl; {_secure(folder)}" if is_secure else ""
+        servers.append(f'server {{ listen {HOST}:{port} {more}; root "{page.parent}"; }}')
+        addresses.append(f"http{'s' * is_secure}://{HOST}:{port}/{page.name}")
+    (folder / "nginx.conf").write_text(_CONFIG.format(servers="\n".join(servers)))
+    one_page, *urls = addresses
     words = [find_program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     with serving(words, folder, HOST, list(starts)[-1]):
         yield Nginx(dict(zip(sites, urls, strict=True)), one_page, folder / "access.log")
+
+
+def _secure(folder: Path) -> str:
+    """Make a certificate that every later program trusts, and return nginx's lines for it."""
+    certificate, key = folder / "site.pem", folder / "key.pem"
+    request = f"req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN={HOST}".split()
+    for extension in f"subjectAltName=IP:{HOST}", "basicConstraints=CA:FALSE":
+        request += ["-addext", extension]
+    command = ["openssl", *request, "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    ENV["SSL_CERT_FILE"] = str(certificate)
+    return f"ssl_certificate {certificate}; ssl_certificate_key {key}; gzip on"

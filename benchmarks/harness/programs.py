@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from benchmarks.harness.debian import find_program
 from benchmarks.harness.process import OUTPUT, Command
@@ -27,6 +28,18 @@ def stock_spider(name: str, url: str, **options: object) -> Command:
 
 def crawlee(url: str) -> Command:
     return Command((sys.executable, "-m", "benchmarks.peers.parsel_crawler", url, OUTPUT))
+
+
+def crawlberg(url: str) -> Command:
+    # Any request for another host would go to a proxy on a port where nothing listens.
+    fence = {"all_proxy": "http://127.0.0.1:9", "no_proxy": urlsplit(url).hostname}
+    return Command((sys.executable, "-m", "benchmarks.peers.crawlberg_site", url, OUTPUT), fence)
+
+
+def crawl4ai(url: str, mode: str = "http") -> Command:
+    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "CRAWL4_AI_BASE_DIRECTORY": "."}
+    words = (sys.executable, "-m", "benchmarks.peers.crawl4ai_site", url, OUTPUT, mode)
+    return Command(words, offline)
 
 
 def wget(url: str) -> Command:

@@ -8,7 +8,7 @@ from statistics import geometric_mean, median
 
 from benchmarks.harness import programs
 from benchmarks.harness.bench import OURS, Bench, ms_per_page
-from benchmarks.harness.debian import SITES
+from benchmarks.harness.debian import SITES, SIX
 from benchmarks.harness.figures import divided, row, say, spread
 from benchmarks.harness.nginx import documentation
 from benchmarks.harness.process import Command, Run
@@ -58,7 +58,7 @@ class Survey:
 
 
 def compare_on_sites(bench: Bench, sides: Sides) -> None:
-    names = bench.sites or list(SITES)
+    names = bench.sites or SIX
     costs = {}
     with documentation(bench, names) as nginx:
         start_ups = bench.start_ups(sides(nginx.one_page, Survey(bench, nginx.one_page).url_file))
@@ -66,14 +66,18 @@ def compare_on_sites(bench: Bench, sides: Sides) -> None:
             say(f"\n{SITES[name].package}{' (held out)' if SITES[name].held_out else ''}")
             costs[name] = _compare_on_site(bench, url, sides, start_ups)
     say(f"\nGeometric mean over {', '.join(names)}")
-    means = {
-        side: [geometric_mean(it) for it in zip(*(costs[n][side] for n in names), strict=True)]
-        for side in start_ups
-    }
     row("", "CPU a page", "over urlrules", "its lowest ratio")
-    for side, mean in means.items():
-        lowest, name = min((median(divided(it[side], it[OURS])), n) for n, it in costs.items())
-        against = [spread(divided(mean, means[OURS]), "×"), f"{lowest:.2f}× on {name}"]
+    for side in start_ups:
+        done = {name: cost for name, cost in costs.items() if side in cost}
+        if not done:
+            continue
+        mean, ours = (
+            [geometric_mean(it) for it in zip(*(cost[who] for cost in done.values()), strict=True)]
+            for who in (side, OURS)
+        )
+        lowest, name = min((median(divided(it[side], it[OURS])), n) for n, it in done.items())
+        some = f", of {len(done)} sites" if len(done) < len(names) else ""
+        against = [spread(divided(mean, ours), "×"), f"{lowest:.2f}× on {name}{some}"]
         row(side, spread(mean, " ms"), *([] if side == OURS else against))
 
 
@@ -84,6 +88,9 @@ def _compare_on_site(
     runs = bench.in_turns(sides(url, survey.url_file))
     for run in runs.get(WGET, ()):
         run.pages = set(re.findall(r" URL: ?(\S+) \[", run.log))
+    for side in [side for side in runs if side != OURS and len(runs[side][0].pages) <= 1]:
+        say(f"  {side} found no links, and is left out")
+        del runs[side]
     costs = {side: ms_per_page(runs[side], start_ups[side]) for side in runs}
     row("", "CPU a page", "over urlrules", "pages, peak memory")
     for side, cost in costs.items():
