@@ -48,8 +48,7 @@ PAGE_KINDS = ({"article"}, {"forum"}, {"product", "collection"})
 BOOSTING = {
     "objective": "cross_entropy",
     "num_leaves": LEAVES,
-    "learning_rate": 0.18,
-    "extra_trees": True,
+    "learning_rate": 0.12,
     "min_data_in_leaf": 60,
     "feature_fraction": 0.4,
     "lambda_l2": 30,
@@ -108,6 +107,8 @@ def example_of(page: LabelledPage) -> Example | None:
     weights = [min(look.size / (len(wanted) + 200), 0.5) ** 0.6 for look in layout.looks]
     example = Example(page, layout, targets, weights)
     discount_cut_labels(example)
+    total = sum(weights) ** 0.7  # A page with many blocks counts only a little more than others.
+    example.weights = [weight / total for weight in weights]
     return example
 
 

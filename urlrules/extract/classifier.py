@@ -21,7 +21,7 @@ SCALE = 1000
 """The model's whole numbers are log-odds times this."""
 # A block raises the F1 to expect if its chance is over half of that F1. The bar is a little lower,
 # since lost content is worse than stray boilerplate.
-_CAUTION = 0.45
+_CAUTION = 0.48
 
 
 class Classifier:

@@ -65,7 +65,7 @@ def keep_companions(layout: Layout, chances: list[float], kept: list[bool]) -> N
         if kept[at]:
             continue
         if look.has_code_or_table and look.link_share < MOSTLY_LINKS:
-            kept[at] = block.branch in with_content or chances[at] > _PLAUSIBLE
+            kept[at] = block.branch in with_content or chances[at] > _FAIRLY_LIKELY
         elif look.heading_share > 0.5 and at + 1 < len(kept):
             kept[at] = kept[at + 1]
 

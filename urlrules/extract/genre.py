@@ -28,6 +28,7 @@ _MANUAL_CLASSES = (
 _EXTRAS = re.compile(
     r"related.?(?:post|article|product|stor)|(?:recent|popular|more).?(?:post|stor)|newsletter"
     r"|\bcomments\b|comment.?(?:list|form|respond)|author.?(?:bio|box)|\bpromo\b|upsell"
+    r"|post.?(?:body|msg)"
 )
 _BOXES = ("div", "section", "aside")
 _MANY_KINDS_OF_BOX = 32
