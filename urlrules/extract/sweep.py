@@ -3,6 +3,7 @@
 A name alone removes little: the element must also look the part. In doubt, it stays.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,18 +93,17 @@ class _Sweep:
         self._begun = True
         place = _Place(iter(()), in_article=True)
         settled: set[Element] = set()
-        # Nested elements are measured over and over, so the text that is read has a limit.
-        budget = len(self._root.text) * _MAX_DOUBTS
+        doubts: Counter[Element] = Counter()
         for node in self._root.iter_elements(CONTAINERS):
             if node in settled:
                 continue
             part, declared = part_of(node, tag := node.tag)
-            if part > Part.CONTENT:
-                if (budget := budget - len(node.text)) < 0:
-                    break
+            if part > Part.CONTENT and doubts[node] < _MAX_DOUBTS:
                 if self._is_boilerplate(node, part, declared, place):
                     self._boilerplate.append((node, part))
                     settled.update(node.iter_elements(CONTAINERS))
+                else:
+                    doubts.update(node.iter_elements(CONTAINERS))
             elif tag in ("ul", "ol") and (box := parent_of(node)) and box not in settled:
                 settled.add(box)
                 is_unnamed = box.tag == "div" and part_of(box, "div")[0] is Part.UNKNOWN
