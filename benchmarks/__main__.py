@@ -35,6 +35,9 @@ BENCHMARKS = {
     "latency": Benchmark("pages a second from a slow site, against concurrency over latency", 2),
     "state": Benchmark("the cost of state=DIR, and of a recrawl"),
     "workers": Benchmark("four workers against one, and the cost to Redis", 1),
+    "features": Benchmark("chunks, each output, the Python call, why and preview", 1),
+    "rendering": Benchmark("rendered pages a second, beside Crawl4AI's browser mode", 1),
+    "documents": Benchmark("the words and the CPU of PDF files, beside pdftotext", 1),
     "scale": Benchmark("large crawls, frontiers, export, report, recrawl and map", 1),
     "limits": Benchmark("large, wide and deep pages, below the limits and past them", 1),
 }

@@ -32,7 +32,7 @@ SITES = {
 #: The sites that means are taken over.
 SIX = list(SITES)
 SITES |= {
-    "gmp": Site("PKG", "START", held_out=True),
+    "octave": Site("octave-doc", "octave/octave.html/index.html", held_out=True),
     "postgresql-tls": SITES["postgresql"]._replace(secure=True),
 }
 

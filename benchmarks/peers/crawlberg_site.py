@@ -25,10 +25,10 @@ async def crawl(url: str, output: str) -> None:
         browser=crawlberg.BrowserConfig(mode="never"),
         ssrf=crawlberg.SsrfPolicy(deny_private=False),
     )
+    result = await crawlberg.crawl(crawlberg.create_engine(config), url)
     with Path(output).open("w") as file:
-        async for event in crawlberg.crawl_stream(crawlberg.create_engine(config), url):
-            page = event.page if event.type == "page" else None
-            if page and page.status_code == 200 and page.markdown:
+        for page in result.pages:
+            if page.status_code == 200 and page.markdown:
                 item = {"url": page.final_url, "title": page.metadata.title}
                 file.write(json.dumps(item | {"markdown": page.markdown.content}) + "\n")
 

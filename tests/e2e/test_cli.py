@@ -239,3 +239,11 @@ def test_the_documented_check_prints_what_the_docs_show():
     text = (ROOT / "docs/command-line.md").read_text()
     command, output = re.search(r"\$ urlrules (check .*)\n([^`]*)```", text).groups()
     assert CliRunner().invoke(main, command).output == output
+
+
+def test_help_groups_the_options_and_a_default_can_be_turned_off(serve, urlrules):
+    text = urlrules("crawl", "--help").stdout
+    assert text.index("Which URLs:") < text.index("--exclude RULE") < text.index("Logging in:")
+    site = serve({"/": page(head='<meta name=robots content="noindex">')})
+    for flags in ["--no-robots-meta"], ["--robots-meta", "false"]:
+        assert urls(urlrules("crawl", site.url, *flags).stdout) == [site.url]

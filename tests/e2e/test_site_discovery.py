@@ -84,7 +84,8 @@ def test_twins_are_one_item_in_any_order_of_answers(serve, crawl, seed):
     texts = {
         **dict.fromkeys(["/a", "/a/", "/A", "/a/index.html", "/unrelated"], "One"),
         **dict.fromkeys(["/Wiki", "/WIKI"], "Two"),
-        **{"/b": "Three", "/b/": "Four"},
+        "/b": "Three",
+        "/b/": "Four",
     }
     home = page(*rng.sample([*texts, "/index.html"], len(texts) + 1))
     site = serve({path: Reply(page(text=it), delay=rng.random() / 5) for path, it in texts.items()})

@@ -8,12 +8,14 @@ import click
 
 from urlrules.cli.piping import leave
 from urlrules.errors import InputError
-from urlrules.options.definition import OPTIONS, Options
+from urlrules.options.definition import OPTIONS, PURPOSES, Options
 
 Decorator = Callable[[Any], Any]
 
 #: What a shell reports for a program that Ctrl-C ended.
 STOPPED = 130
+#: A command with no more options than this lists them under one heading.
+_SHORT_HELP = 15
 
 state_option: Decorator = click.option(
     "--state", required=True, metavar="PLACE", help="The crawl's folder or redis:// URL."
@@ -21,10 +23,33 @@ state_option: Decorator = click.option(
 
 
 class BadInput(click.ClickException):
+    """Shown as a usage error."""
+
     exit_code = 2
 
 
+class Command(click.Command):
+    """A command whose ``--help`` groups the options by purpose."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {
+            it: [] for it in ("Options", *PURPOSES.values())
+        }
+        is_long = len(self.params) > _SHORT_HELP
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
+                groups[(is_long and PURPOSES.get(param.name or "")) or "Options"].append(record)
+        for heading, records in groups.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+
 class Commands(click.Group):
+    """The subcommands, with the errors that they share turned into exit statuses."""
+
+    command_class = Command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
@@ -55,8 +80,12 @@ def options_for(names: Iterable[str], **defaults: str) -> Decorator:
             option, default = OPTIONS[name], defaults.get(name, getattr(Options, name))
             shown = f" Default: {default}." if default and not option.is_list else ""
             shown += " Repeatable." * option.is_list
+            flag = f"--{name.replace('_', '-')}"
+            if default is True:
+                off = click.option(f"--no-{flag[2:]}", name, flag_value="false", hidden=True)
+                command, shown = off(command), " Default: true."
             command = click.option(
-                f"--{name.replace('_', '-')}",
+                flag,
                 help=option.help + shown,
                 metavar=option.metavar,
                 multiple=option.is_list,

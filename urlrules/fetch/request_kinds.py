@@ -15,11 +15,12 @@ START = "urlrules_start"
 
 
 def request_kind(request: Request) -> Kind:
-    if request.callback is NO_CALLBACK and request.meta.get("dont_obey_robotstxt"):
-        return "resource"
-    if compat.is_media_request(request):
-        return "media"
-    if compat.is_sitemap_request(request):
+    if request.callback is NO_CALLBACK:
+        if request.meta.get("dont_obey_robotstxt"):
+            return "resource"
+        if compat.is_media_request(request):
+            return "media"
+    elif compat.is_sitemap_request(request):
         return "sitemap"
     return "start" if request.meta.get(START) else "page"
 

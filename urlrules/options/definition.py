@@ -17,6 +17,8 @@ TRACKING_PARAMS = (
 
 
 class Option(NamedTuple):
+    """How one option is described, read and used."""
+
     help: str
     read: Callable[[Any], Any]
     #: How the command line shows its value; None for a flag.
@@ -68,9 +70,7 @@ def _text(help: str, metavar: str, role: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Options:
-    url: tuple[str, ...] = _urls("Start URLs. By default they follow from the includes.")
-    url_file: tuple[str, ...] = _files("A file of start URLs, one a line.", "crawl")
+class _Rules:
     include: tuple[str, ...] = _list("Fetch only the URLs that match.", "RULE")
     exclude: tuple[str, ...] = _list("Never fetch the URLs that match.", "RULE")
     index_include: tuple[str, ...] = _list("Keep only the pages that match.", "RULE")
@@ -84,19 +84,17 @@ class Options:
     rules_file: tuple[str, ...] = _files("A file of rules in sections.")
     include_file: tuple[str, ...] = _files("A file of include rules.")
     exclude_file: tuple[str, ...] = _files("A file of exclude rules.")
+
+
+@dataclass(frozen=True)
+class _Reach:
+    url: tuple[str, ...] = _urls("Start URLs. By default they follow from the includes.")
+    url_file: tuple[str, ...] = _files("A file of start URLs, one a line.", "crawl")
     scope: str = _choice("What counts as the site.", "host", "page", "directory", "domain", "any")
     external_hops: int = _count("How many links deep to go on other sites.", 0, 0)
     discover: str = _choice("Where to find pages.", "both", "links", "sitemap")
     sitemap: tuple[str, ...] = _urls("Sitemap URLs, in place of those that are found.")
     depth: int | None = _count("Most clicks from a start URL.", None, 0)
-    max_pages: int | None = _count("Keep at most this many pages.", None, 1, "run")
-    max_bytes: int | None = _option(
-        None, "Keep at most this much content: 500000, 20MB.", read.size, "SIZE", "run"
-    )
-    concurrency: int | None = _count(
-        "Requests at a time per host: 8, or as Scrapy is set.", None, 1, "run"
-    )
-    delay: float | None = _seconds("Seconds between requests to a host.", None)
     strip_params: tuple[str, ...] = _list(
         "Query parameters to remove, in place of the default list.", "NAME", "crawl",
         TRACKING_PARAMS,
@@ -109,21 +107,34 @@ class Options:
         "true|false",
         "crawl",
     )
-    documents: bool = _flag("Crawl PDF, office and e-book files as pages.")
+    allow_private: bool = _flag("Let a public site lead to private addresses.", "run")
+
+
+@dataclass(frozen=True)
+class _Content:
     content: Form = _choice("The form of each page's content.", "text", "markdown", "html", "none")
     selector: str | None = _text("CSS for the main content.", "CSS", "crawl")
     drop_selector: str | None = _text("CSS for what to cut from the content.", "CSS", "crawl")
     min_text: int = _count("Do not keep pages with fewer characters of text.", 0, 0)
+    documents: bool = _flag("Crawl PDF, office and e-book files as pages.")
     links: bool = _flag("Put each page's links in its item.")
     fields: tuple[str, ...] = _option(
         (), "Values to take from each page.", read.pairs, "NAME=CSS[@ATTRIBUTE]", "crawl", True
     )
     chunk_size: int | None = _count("Give each item chunks of at most N characters.", None, 100)
     internal: tuple[str, ...] = _list("Mark these pages 'audience: internal'.", "RULE", "crawl")
+
+
+@dataclass(frozen=True)
+class _Rendering:
     render: str = _choice("When to use a browser.", "auto", "always", "never")
     render_timeout: float = _seconds("Time limit for rendering a page.", 30.0)
     click: str | None = _text("CSS for controls to press on a rendered page.", "CSS", "crawl")
     browser: str | None = _text("The Chromium program to render with.", "PATH", "run")
+
+
+@dataclass(frozen=True)
+class _Login:
     user_agent: str | None = _text("The User-Agent to send.", "TEXT", "run")
     header: tuple[str, ...] = _lines("A header to send to the site.", "'NAME: VALUE'", "run")
     cookie_file: str | None = _text("A cookies.txt or Playwright storage state.", "FILE", "run")
@@ -134,19 +145,42 @@ class Options:
         "run",
     )
     logged_in: str | None = _text("CSS that matches only while logged in.", "CSS", "run")
+
+
+@dataclass(frozen=True)
+class _Files:
     folder: str | None = _text("Write a file for each page into this folder.", "DIR", "run")
     warc: str | None = _text("Record requests and responses here: .warc.gz.", "FILE", "run")
     skipped: str | None = _text("Write every skipped URL here: .jsonl or .csv.", "FILE", "explain")
     report: str | None = _text("Write an HTML report here.", "FILE", "explain")
+
+
+@dataclass(frozen=True)
+class _State:
     state: str | None = _text("A folder or redis:// URL that keeps the crawl.", "PLACE", "run")
     changes_only: bool = _flag("Emit only new, changed and gone pages.", "run")
     max_gone: str = _option(
         "20%", "Hold a resync that loses more pages.", read.share_or_count, "N|N%", "run"
     )
     drop_orphans: bool = _flag("On a resync, drop the pages that nothing leads to.", "run")
-    allow_private: bool = _flag("Let a public site lead to private addresses.", "run")
+
+
+@dataclass(frozen=True)
+class _Limits:
+    concurrency: int | None = _count(
+        "Requests at a time per host: 8, or as Scrapy is set.", None, 1, "run"
+    )
+    delay: float | None = _seconds("Seconds between requests to a host.", None)
     max_wait: float = _seconds("How long to wait for a host that is down or says to wait.", 600.0)
+    max_pages: int | None = _count("Keep at most this many pages.", None, 1, "run")
+    max_bytes: int | None = _option(
+        None, "Keep at most this much content: 500000, 20MB.", read.size, "SIZE", "run"
+    )
     max_links: int = _count("Refuse a page with more links than this.", 500_000, 1)
+
+
+@dataclass(frozen=True)
+class _Traps:
     trap_repeats: int = _count("Most times that path segments may repeat in a row.", 3, 0)
     trap_url_length: int = _count("Most characters in a URL.", 4096, 0)
     trap_params: int = _count("Most parameters in a query.", 40, 0)
@@ -155,6 +189,24 @@ class Options:
     trap_depth: int = _count("Most clicks from a start URL, whatever the pages hold.", 10_000, 0)
 
 
+@dataclass(frozen=True)
+class Options(_Traps, _Limits, _State, _Files, _Login, _Rendering, _Content, _Reach, _Rules):
+    """The value of every option for one crawl."""
+
+
+_HEADINGS: dict[Any, str] = {
+    _Rules: "Which URLs",
+    _Reach: "Where to go",
+    _Content: "What to keep of a page",
+    _Rendering: "Pages that need JavaScript",
+    _Login: "Logging in",
+    _Files: "Other files to write",
+    _State: "Resuming and resyncing",
+    _Limits: "Pace and caps",
+    _Traps: "Guards against endless sites (0 turns one off)",
+}
+#: The heading under which ``--help`` lists each option.
+PURPOSES = {each.name: heading for group, heading in _HEADINGS.items() for each in fields_of(group)}
 OPTIONS: Mapping[str, Option] = {each.name: each.metadata["option"] for each in fields_of(Options)}
 #: The options that are lists of rules, as `Rules` names them.
 RULE_LISTS = ("include", "exclude", "index_include", "index_exclude")
