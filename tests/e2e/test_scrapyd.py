@@ -87,7 +87,7 @@ def test_this_project_runs_where_urlrules_is_not_installed(serve, start_scrapyd,
     scrapyd = start_scrapyd(bare_python(tmp_path / "env"))
     scrapyd.deploy(copy_sources(tmp_path / "sources"), "urlrules")
     with zipfile.ZipFile(next(scrapyd.folder.glob("eggs/urlrules/*.egg"))) as egg:
-        assert "urlrules/state/redis.lua" in egg.namelist()
+        assert "urlrules/storage/redis.lua" in egg.namelist()
         assert not [name for name in egg.namelist() if name.startswith("spiders/")]
 
     # Two jobs at once: neither gets its start page until both have asked.

@@ -118,7 +118,13 @@ def test_a_hit_in_the_http_cache_costs_no_delay(serve, crawl, tmp_path):
     began = time.monotonic()
     assert len(crawl(site, **cache, delay=60).pages) == 10
     assert site.hits == [] and time.monotonic() - began < 60
-    crawl(site, **cache, delay=0.5, url=[site.url, *(site.origin + it for it in PATHS[7:12])])
+    crawl(
+        site,
+        **cache,
+        delay=0.5,
+        discover="links",
+        url=[site.url, *(site.origin + it for it in PATHS[7:12])],
+    )
     assert [later.time - hit.time > 0.4 for hit, later in pairwise(site.hits)] == [True, True]
 
 
