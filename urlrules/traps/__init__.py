@@ -1,1 +1,1 @@
-"""Telling an endless family of pages from a long one."""
+"""Crawler traps: telling an endless series of pages from a long one."""

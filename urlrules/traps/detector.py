@@ -1,38 +1,31 @@
-"""Telling an endless family of pages from a long one.
+"""Telling an endless series of pages from a long one.
 
-A page is *barren* when it has no line of text and no link that its family, the pages with the same
-path but for its numbers, has not shown before. Dates, numbers and the words of the page's own URL
-do not count as new, nor do links that repeat that URL. Only the links from a barren page to its
-like are ever held back.
+Pages are compared within their *URL pattern*: as a rule, the path with its numbers blanked. Only a
+page with no new content has links held back, and only its *variants*, the links to more pages like
+it. docs/traps.md says what counts as new.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from urlrules.extract.visible import Visible
-from urlrules.traps.patterns import MONTH, MONTHS, Kinship, family_of
-from urlrules.traps.self_references import without_echoes
+from urlrules.traps.content import PageContent, SeenContent
+from urlrules.traps.dates import DATE_IN_URL
+from urlrules.traps.patterns import TrapClassifier, TrapKind, differ_in_numbers, pattern_of
+from urlrules.traps.request_ids import link_without_ids
 
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_DATE_WORDS = frozenset(
-    word for name in f"{MONTHS} {_DAYS}".split() for word in (name, name[:3])
-) | {"st", "nd", "rd", "th"}
-_DATE = re.compile(
-    rf"(?<!\d)[12]\d{{3}}(?:[-/](?:[01]?\d(?!\d)|{MONTH})|[01]\d[0-3]\d(?!\d))"
-    r"|[?&](?:year|month|week|day|date)="
-)
-_WORD = re.compile(r"[^\W\d_]+")
 _REPEATS = re.compile(r"((?:/[^/]+){1,8}?)\1+(?=/|$)")
 
-#: After this many barren pages in a row, a family of dates counts as empty.
-_EMPTY = 5
-#: Barren pages that count on may branch, so their number has a bound too: this many allowances.
-_COUNTING = 50
-_MAX_FAMILIES = 50_000
-_MAX_REMEMBERED = 300_000
+#: After this many pages in a row with no new content, a pattern of dates is an empty calendar.
+_EMPTY_RUN = 5
+#: Pagination may branch, so its pages with no new content are bounded too, in budgets.
+_PAGINATION_BUDGETS = 50
+#: A page in a series links to the previous and the next one. With more, it offers filters.
+_NEIGHBOURS = 2
+_MAX_PATTERNS = 50_000
 
 
 def repeats(path: str) -> int:
@@ -48,85 +41,107 @@ def repeats(path: str) -> int:
 
 
 class Suspects(NamedTuple):
-    #: Links that count on from a barren page.
+    """The links of a page with no new content that may lead into a trap."""
+
+    #: Pagination links, which ``trap_chain`` stops when too many follow each other.
     chained: frozenset[str] = frozenset()
-    #: Dates, filters and nestings for which the family has no allowance left.
+    #: Dates, filters, session ids and nested paths beyond the budget of ``trap_variants``.
     trapped: frozenset[str] = frozenset()
 
 
+_NONE = Suspects()
+
+
 @dataclass(slots=True)
-class _Family:
+class _History:
+    """What one URL pattern has given so far. An empty page is one with no new content."""
+
     pages: int = 0
-    barren_run: int = 0
-    barren_counters: int = 0
-    allowed: set[str] = field(default_factory=set)
+    empty_in_a_row: int = 0
+    empty_paginated: int = 0
+    #: The variants that were let through on the pattern's budget.
+    admitted: set[str] = field(default_factory=set)
 
 
 class TrapDetector:
-    def __init__(self, allowance: int) -> None:
-        self._allowance = allowance
-        self._families: dict[str, _Family] = {}
-        self._shown: set[int] = set()
-        self._kinship = Kinship()
+    """Watches the pages of a crawl, and names the links that lead only to more of the same.
+
+    ``budget`` is how many such links are followed all the same for each pattern, or 0 for all.
+    """
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._histories: dict[str, _History] = {}
+        self._seen = SeenContent()
+        self._classifier = TrapClassifier()
 
     def inspect(
         self, url: str, links: list[str], unseen: list[str], shown: Callable[[], Visible]
     ) -> Suspects:
-        """Sort out the ``unseen`` ones among a page's ``links``."""
-        dated = _DATE.search(url)
-        kin = self._kinship.of(url, links, unseen)
-        name, family = kin.family, self._family(kin.family)
-        family.pages += 1
-        if family.pages <= kin.grace:
-            return Suspects()
-        alike = kin.alike(unseen)
-        if not alike and not dated:
-            return Suspects()
-        others = kin.others(links)
-        if dated:
-            others = [family_of(it) if _DATE.search(unquote(it)) else it for it in others]
-        chained = {link for link in alike if not dated and kin.counts_on(link)}
-        if (
-            self._is_new(name, others)
-            or self._is_new(name, _gists(url, shown().lines))
-            or (chained and self._is_new(name, without_echoes(url, shown().pictures)))
+        """Sort out the ``unseen`` ones among a page's ``links``.
+
+        ``shown`` parses the page again, so it is called only once the links give cause.
+        """
+        # A calendar's day counts even with no link to judge: it shows whether its month is empty.
+        dated = DATE_IN_URL.search(url) is not None
+        if not unseen and not dated:
+            self._classifier.learn(url, links)
+            return _NONE
+        kind = self._classifier.classify(url, links, unseen)
+        history = self._history(kind.pattern)
+        history.pages += 1
+        if history.pages <= kind.trusted_pages:
+            return _NONE
+        variants = kind.variants(unseen)
+        if not variants and not dated:
+            return _NONE
+        if self._has_new_links(kind, links, dated=dated):
+            history.empty_in_a_row = 0
+            return _NONE
+        page = PageContent(url, shown())
+        if self._seen.has_new_text(kind.pattern, page):
+            history.empty_in_a_row = 0
+            return _NONE
+        paging = {link for link in variants if not dated and kind.is_pagination(link)}
+        rest = [link for link in variants if link not in paging]
+        if kind.may_be_series and self._seen.has_own_subject(
+            kind.pattern, page, is_paged=bool(paging)
         ):
-            family.barren_run = 0
-            return Suspects()
-        family.barren_run += 1
-        family.barren_counters += bool(chained)
-        if family.barren_counters > _COUNTING * self._allowance > 0:
-            chained = set()
-        spent = [link for link in alike if link not in chained]
+            # Each combination of filters has its own heading and counts, but lists the same goods.
+            is_combination = not self._seen.has_new_value(kind.pattern, page)
+            filters = [link for link in rest if not dated or not differ_in_numbers(url, link)]
+            if is_combination and len(filters) > _NEIGHBOURS:
+                return Suspects(trapped=self._over_budget(kind, filters))
+            history.empty_in_a_row = 0
+            return _NONE
+        history.empty_in_a_row += 1
+        history.empty_paginated += bool(paging)
+        if history.empty_paginated > _PAGINATION_BUDGETS * self._budget > 0:
+            paging, rest = set(), variants
         if dated:
-            spent += [link for link in unseen if _DATE.search(link) and self._is_barren(link)]
-        payer = self._family(kin.payer)
-        trapped = [link for link in spent if not self._allow(payer, link)]
-        return Suspects(frozenset(chained), frozenset(trapped))
+            rest += [link for link in unseen if self._is_in_empty_calendar(link)]
+        return Suspects(frozenset(paging), self._over_budget(kind, rest))
 
-    def _family(self, name: str) -> _Family:
-        if len(self._families) > _MAX_FAMILIES:
-            self._families = {key: it for key, it in self._families.items() if it.allowed}
-        return self._families.setdefault(name, _Family())
+    def _history(self, pattern: str) -> _History:
+        if len(self._histories) > _MAX_PATTERNS:
+            self._histories = {key: it for key, it in self._histories.items() if it.admitted}
+        return self._histories.get(pattern) or self._histories.setdefault(pattern, _History())
 
-    def _is_new(self, name: str, things: Iterable[object]) -> bool:
-        if len(self._shown) > _MAX_REMEMBERED:
-            self._shown.clear()
-        before = len(self._shown)
-        self._shown.update(hash((name, thing)) for thing in things)
-        return len(self._shown) > before
+    def _has_new_links(self, kind: TrapKind, links: list[str], *, dated: bool) -> bool:
+        # Most links are a menu's, and one that the pattern has shown as it stands needs no study.
+        fresh = self._seen.new_ones(kind.pattern, "raw link", links)
+        others = kind.content_links([link_without_ids(link) for link in fresh])
+        if dated:
+            others = [pattern_of(it) if DATE_IN_URL.search(unquote(it)) else it for it in others]
+        return self._seen.is_new(kind.pattern, "link", others)
 
-    def _is_barren(self, link: str) -> bool:
-        family = self._families.get(family_of(link))
-        return family is not None and family.barren_run >= _EMPTY
+    def _is_in_empty_calendar(self, link: str) -> bool:
+        history = self._histories.get(pattern_of(link)) if DATE_IN_URL.search(link) else None
+        return history is not None and history.empty_in_a_row >= _EMPTY_RUN
 
-    def _allow(self, family: _Family, link: str) -> bool:
-        if len(family.allowed) < self._allowance:
-            family.allowed.add(link)
-        return not self._allowance or link in family.allowed
-
-
-def _gists(url: str, lines: Iterable[str]) -> Iterable[tuple[str, ...]]:
-    ignored = _DATE_WORDS.union(_WORD.findall(unquote(url).lower()))
-    for line in lines:
-        yield tuple(word for word in _WORD.findall(line.lower()) if word not in ignored)
+    def _over_budget(self, kind: TrapKind, links: list[str]) -> frozenset[str]:
+        admitted = self._history(kind.budget_key).admitted
+        for link in links:
+            if len(admitted) < self._budget:
+                admitted.add(link)
+        return frozenset(links) - admitted if self._budget else frozenset()

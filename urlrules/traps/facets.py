@@ -23,6 +23,8 @@ def words_of(link: str) -> list[str]:
 
 
 class Facets:
+    """Learns which words in a site's paths are filters, from the links that add them."""
+
     def __init__(self) -> None:
         #: Digests of a host, a word in a page's path, and a word that one of its links adds.
         self._offers: set[int] = set()

@@ -1,142 +1,162 @@
-"""The ways in which a site can make pages without end, and which of a page's links are its like."""
+"""The ways in which a site can make URLs without end, and which of them a page may be part of."""
 
 import re
+from abc import ABC, abstractmethod
 from itertools import accumulate, islice
 
+from urlrules.traps.dates import MONTH
 from urlrules.traps.facets import Facets, words_of
-from urlrules.traps.self_references import without_echoes
+from urlrules.traps.request_ids import TOKEN, link_without_ids
+from urlrules.traps.self_references import without_self_references
 from urlrules.urls.parts import origin_of, split_query
 
-MONTHS = "january february march april may june july august september october november december"
-MONTH = "|".join(name[:3] + (f"(?:{name[3:]})?" if name[3:] else "") for name in MONTHS.split())
 _NUMBER = re.compile(rf"-?\d+|(?<=[/=-])(?:{MONTH})(?![a-z])")
 _PAGING = re.compile(r"(?:p|pg|page|paged|offset|start|skip|[a-z_]*id)=\d+")
-_TOKEN = re.compile(
-    r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]*+\d)[a-z\d]{16,}|\d{10,})",
-    re.ASCII | re.IGNORECASE,
-)
 _MAX_TOKENS = 10
 _MAX_DESCENTS = 100
 _MAX_REMEMBERED = 300_000
 
 
-class Kin:
-    """Pages that differ in numbers and parameters: counters, calendars, filters in the query."""
+class TrapKind(ABC):
+    """One page, seen as a possible part of one kind of trap."""
 
-    #: Pages that a family shows before any is looked at closely.
-    grace = 5
+    #: How many pages of a pattern pass before any is looked at closely.
+    trusted_pages = 5
+    #: Whether real pages are linked in this way too, so that headings, media and figures count.
+    may_be_series = False
 
-    def __init__(self, url: str, family: str) -> None:
+    def __init__(self, url: str, pattern: str, budget_key: str | None = None) -> None:
         self.url = url
-        #: The pages with which this one is compared.
-        self.family = family
-        #: The family whose allowance it spends.
-        self.payer = family
+        #: Names the pages with which this one is compared.
+        self.pattern = pattern
+        #: Names the pages that share its budget of variants: by default, the whole site.
+        self.budget_key = budget_key or f"{origin_of(url)}/"
 
-    def alike(self, links: list[str]) -> list[str]:
-        return [link for link in links if self._is_variant(link)]
+    @abstractmethod
+    def variants(self, links: list[str]) -> list[str]:
+        """The links that would lead further into the trap."""
 
-    def others(self, links: list[str]) -> list[str]:
-        """The links that show a page to have something new, if its family has not shown them."""
-        return without_echoes(self.url, (link for link in links if not self._is_variant(link)))
+    @abstractmethod
+    def content_links(self, links: list[str]) -> list[str]:
+        """The links that count as content, without the parts that the trap varies."""
 
-    def counts_on(self, link: str) -> bool:
-        """Whether a link that is alike leads on as pagination does."""
+    def is_pagination(self, link: str) -> bool:
+        """Whether a variant leads on as a link to the next page does."""
+        return False
+
+
+class _Parameters(TrapKind):
+    """Pages that differ in numbers and parameters: pagers, calendars, filters in the query."""
+
+    may_be_series = True
+
+    def __init__(self, url: str) -> None:
+        pattern = pattern_of(url)
+        super().__init__(url, pattern, pattern)
+
+    def variants(self, links: list[str]) -> list[str]:
+        # Every variant has the pattern's end in it, which rules out most links with no regex.
+        end = self.pattern.rpartition("0")[2]
+        return [link for link in links if end in link and self._is_variant(link)]
+
+    def content_links(self, links: list[str]) -> list[str]:
+        variants = set(self.variants(links))
+        return without_self_references(self.url, (it for it in links if it not in variants))
+
+    def is_pagination(self, link: str) -> bool:
         ours, theirs = _params(self.url), _params(link)
-        if len(theirs) <= 1 and [_NUMBER.sub("0", it) for it in ours] == [
-            _NUMBER.sub("0", it) for it in theirs
-        ]:
+        if len(theirs) <= 1 and differ_in_numbers("&".join(ours), "&".join(theirs)):
             return True
         return all(_PAGING.fullmatch(param) for param in set(ours) ^ set(theirs))
 
     def _is_variant(self, link: str) -> bool:
-        if family_of(link) != self.family:
+        if pattern_of(link) != self.pattern:
             return False
         ours, theirs = ({it.partition("=")[0] for it in _params(url)} for url in (self.url, link))
         return ours <= theirs or theirs <= ours
 
 
-class _Nested(Kin):
+class _NestedPaths(TrapKind):
     """One page that answers for every path, so that its relative links lead ever deeper."""
 
-    grace = 1
+    trusted_pages = 1
 
-    def __init__(self, url: str, top: str) -> None:
-        super().__init__(url, top)
-        self.payer = f"{origin_of(url)}/"
+    def variants(self, links: list[str]) -> list[str]:
+        site = f"{origin_of(self.url)}/"
+        return [link for link in links if link.startswith(site)]
 
-    def alike(self, links: list[str]) -> list[str]:
-        return [link for link in links if link.startswith(self.payer)]
-
-    def others(self, links: list[str]) -> list[str]:
-        # A relative link is a new URL in each directory, so only its last step can be news.
-        return [words_of(link)[-1] for link in without_echoes(self.url, links)]
-
-    def counts_on(self, link: str) -> bool:
-        return False
+    def content_links(self, links: list[str]) -> list[str]:
+        # A relative link is a new URL in each directory, so only its last step can be new.
+        return [words_of(link)[-1] for link in without_self_references(self.url, links)]
 
 
-class _Filtered(Kin):
-    """Filters in the path."""
+class _PathFilters(TrapKind):
+    """Filters in the path, which combine in any order."""
 
     def __init__(self, url: str, combinations: list[str]) -> None:
         super().__init__(url, f"{origin_of(url)}/")
         self._combinations = set(combinations)
 
-    def alike(self, links: list[str]) -> list[str]:
+    def variants(self, links: list[str]) -> list[str]:
         return [link for link in links if link in self._combinations]
 
-    def others(self, links: list[str]) -> list[str]:
+    def content_links(self, links: list[str]) -> list[str]:
         own = set(words_of(self.url))
         return [
-            "/".join([word for word in words_of(link) if word not in own] + _params(link))
-            for link in without_echoes(self.url, set(links) - self._combinations)
+            "/".join([word for word in words_of(link) if word not in own])
+            + "".join(link.partition("?")[1:])
+            for link in without_self_references(self.url, set(links) - self._combinations)
         ]
 
-    def counts_on(self, link: str) -> bool:
-        return False
 
-
-class _Tokened(Kin):
+class _SessionIds(TrapKind):
     """A session id or a time stamp, which each response may write into its links afresh."""
 
-    grace = 1
+    trusted_pages = 1
+    may_be_series = True
 
     def __init__(self, url: str, slots: set[str]) -> None:
         self._slots = slots
-        super().__init__(url, _NUMBER.sub("0", self._blank(url)))
-        self.payer = f"{origin_of(url)}/"
+        super().__init__(url, self._pattern_of(url))
 
-    def alike(self, links: list[str]) -> list[str]:
+    def variants(self, links: list[str]) -> list[str]:
         return [link for link in links if self._blank(link) != link]
 
-    def others(self, links: list[str]) -> list[str]:
-        return [self._blank(link) for link in without_echoes(self.url, links)]
+    def content_links(self, links: list[str]) -> list[str]:
+        # The link to the next page is no more content with a session id than without one.
+        others = (link for link in links if self._pattern_of(link) != self.pattern)
+        return [self._blank(link) for link in without_self_references(self.url, others)]
 
-    def counts_on(self, link: str) -> bool:
-        return False
+    def _pattern_of(self, link: str) -> str:
+        return _NUMBER.sub("0", self._blank(link))
 
     def _blank(self, link: str) -> str:
-        slots = self._slots
-        return _TOKEN.sub(lambda it: "" if _slot(it) in slots else it[0], link, _MAX_TOKENS)
+        slots, link = self._slots, link_without_ids(link)
+        return TOKEN.sub(lambda it: "" if _slot(it) in slots else it[0], link, _MAX_TOKENS)
 
 
-class Kinship:
+class TrapClassifier:
+    """Tells from a page's URL and links which kind of trap it could be part of."""
+
     def __init__(self) -> None:
         self._facets = Facets()
         #: Digests of a directory and the links that lead down from it.
         self._descents: set[int] = set()
 
-    def of(self, url: str, links: list[str], unseen: list[str]) -> Kin:
+    def learn(self, url: str, links: list[str]) -> None:
+        """Take note of a page that needs no verdict. It may still show which words are filters."""
+        self._facets.combinations(url, links)
+
+    def classify(self, url: str, links: list[str], unseen: list[str]) -> TrapKind:
         if combinations := self._facets.combinations(url, links):
-            return _Filtered(url, combinations)
+            return _PathFilters(url, combinations)
         if top := self._top(url, links, unseen):
-            return _Nested(url, top)
+            return _NestedPaths(url, top)
         if own := _tokens(url):
             fresh = {slot for link in unseen for slot, _ in _tokens(link) - own}
             if slots := fresh.intersection(slot for slot, _ in own):
-                return _Tokened(url, slots)
-        return Kin(url, family_of(url))
+                return _SessionIds(url, slots)
+        return _Parameters(url)
 
     def _top(self, url: str, links: list[str], unseen: list[str]) -> str | None:
         """The highest directory above the page from which the very same links led down."""
@@ -151,8 +171,14 @@ class Kinship:
         return next((it for it in above if hash((it, down)) in self._descents), None)
 
 
-def family_of(link: str) -> str:
+def pattern_of(link: str) -> str:
+    """The URL without its query, and with 0 for each number and month."""
     return _NUMBER.sub("0", split_query(link)[0])
+
+
+def differ_in_numbers(url: str, link: str) -> bool:
+    """Whether two URLs, queries and all, are the same but for numbers and months."""
+    return _NUMBER.sub("0", url) == _NUMBER.sub("0", link)
 
 
 def _params(link: str) -> list[str]:
@@ -160,7 +186,7 @@ def _params(link: str) -> list[str]:
 
 
 def _tokens(link: str) -> set[tuple[str, str]]:
-    return {(_slot(it), it[0]) for it in islice(_TOKEN.finditer(link), _MAX_TOKENS)}
+    return {(_slot(it), it[0]) for it in islice(TOKEN.finditer(link), _MAX_TOKENS)}
 
 
 def _slot(token: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Links that only repeat the address of their page: ``/login?next=…``, share buttons, feeds.
+"""Links that repeat the address of their page: ``/login?next=…``, share buttons, feeds.
 
 Each page has other ones, so they would make any trap look as if it always had something new.
 """
@@ -9,14 +9,14 @@ from urllib.parse import unquote
 from urlrules.urls.parts import origin_of, split_query
 
 
-def without_echoes(url: str, links: Iterable[str]) -> list[str]:
+def without_self_references(url: str, links: Iterable[str]) -> list[str]:
     """The links, each without what its query repeats of the page's URL."""
     address = _decoded(url.removeprefix(origin_of(url)))
     own = _params(address.partition("?")[2])
-    return [_without_echo(link, address, own) if "?" in link else link for link in links]
+    return [_without_address(link, address, own) if "?" in link else link for link in links]
 
 
-def _without_echo(link: str, address: str, own: set[str]) -> str:
+def _without_address(link: str, address: str, own: set[str]) -> str:
     place, query = split_query(link)
     query = _decoded(query)
     if f"{address}&" in f"{query}&":
