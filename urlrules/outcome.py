@@ -12,7 +12,7 @@ REASONS = {
     "low-value": "It is a tag, category, search, login or date-archive page.",
     "removed": "It was taken out with 'urlrules remove'.",
     "unsafe": "Requesting it while logged in might log out or change something.",
-    "trap": "It belongs to an endless family of URLs.",
+    "trap": "It belongs to an endless series of URLs.",
     "depth": "It is more clicks from a start URL than 'depth' allows.",
     "robots": "robots.txt forbids it, or could not be read.",
     "ignored": "A component of the project refused the request when it was scheduled.",

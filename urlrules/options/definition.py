@@ -184,8 +184,8 @@ class _Traps:
     trap_repeats: int = _count("Most times that path segments may repeat in a row.", 3, 0)
     trap_url_length: int = _count("Most characters in a URL.", 4096, 0)
     trap_params: int = _count("Most parameters in a query.", 40, 0)
-    trap_chain: int = _count("Longest chain of pages that differ only in numbers.", 200, 0)
-    trap_variants: int = _count("Most dates or filters to try that bring nothing new.", 200, 0)
+    trap_chain: int = _count("Most pages in a row with no new content.", 200, 0)
+    trap_variants: int = _count("Most dates or filters to try with no new content.", 200, 0)
     trap_depth: int = _count("Most clicks from a start URL, whatever the pages hold.", 10_000, 0)
 
 

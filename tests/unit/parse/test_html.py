@@ -100,8 +100,8 @@ def test_links(html, anchors):
 
 def test_lines():
     html = "<title>t</title><p> one <b>two</b>\n<script>x()</script><style>p{}</style><!--c-->"
-    assert visible(f"{html}<img src=a>".encode(), "utf-8") == (["one", "two"], ["a"])
-    assert visible(b"<frameset></frameset>", "utf-8") == ([], [])
+    assert visible(f"{html}<img src=a>".encode(), "utf-8") == (["one", "two"], ["a"], ["t"])
+    assert visible(b"<frameset></frameset>", "utf-8") == ([], [], [])
 
 
 @pytest.mark.parametrize(
