@@ -170,8 +170,8 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
     assert done.reasons == {"/leaves": "redirect"}
     assert site.requests["/late"] == 1
     assert site.requests["/target"] == site.requests["/bundle.js"] == 1
-    assert done.stat("playwright/browser_count") == 1
-    assert done.stat("playwright/page_count/max_concurrent") <= 4
+    assert done.stat("urlrules/browser/starts") == 1
+    assert 1 <= done.stat("urlrules/browser/most_tabs") <= 4
 
 
 def test_an_application_on_https(serve, crawl, sockets, certificate):
@@ -415,9 +415,8 @@ def test_no_browser_outlives_a_stopped_crawl(serve, launch, held, stop):
 @pytest.fixture
 def without_extra(tmp_path):
     """An environment in which the extra's imports fail, and leave a file behind."""
-    for name in ("playwright", "scrapy_playwright"):
-        source = f"open({str(tmp_path / 'imported')!r}, 'w').close()\nraise ImportError({name!r})"
-        (tmp_path / f"{name}.py").write_text(source)
+    source = f"open({str(tmp_path / 'imported')!r}, 'w').close()\nraise ImportError('playwright')"
+    (tmp_path / "playwright.py").write_text(source)
     return {"PYTHONPATH": str(tmp_path)}
 
 

@@ -1,27 +1,18 @@
-"""Chromium's life: started by scrapy-playwright's handler, replaced when it dies, and closed."""
+"""Chromium's life: started when first needed, replaced when it dies, and closed."""
 
 import asyncio
 import logging
 import os
 import shutil
-from contextlib import suppress
-from copy import copy
-from itertools import count
-from typing import Any
+from pathlib import Path
 
 from playwright.async_api import Browser as Chromium
-from playwright.async_api import Error
-from scrapy import Request, signals
-from scrapy.crawler import Crawler
-from scrapy.http import Response
-from scrapy.settings import Settings
-from scrapy.signalmanager import SignalManager
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
-from scrapy_playwright.page import PageMethod
+from playwright.async_api import Error, Playwright, async_playwright
+from scrapy.statscollectors import StatsCollector
 
-from urlrules.browser.network import Network
-from urlrules.browser.rendered import Crashed, Rendered, RenderOptions, Unavailable
+from urlrules.browser.rendered import Crashed, RenderOptions, Unavailable
 from urlrules.browser.tab import Tab, first_line
+from urlrules.browser.visit import Result, Visit
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +30,7 @@ _FLAGS = (
     "--disable-gpu",
 )
 _SECONDS_TO_OPEN, _SECONDS_TO_CLOSE = 60, 10
+_NO_TAB = "it opened no tab"
 _INSTALL_CHROMIUM = (
     "install it from the system's packages or with 'playwright install chromium', "
     "or give its path as the browser option."
@@ -46,115 +38,121 @@ _INSTALL_CHROMIUM = (
 
 
 class Browser:
-    def __init__(self, crawler: Crawler, network: Network, options: RenderOptions) -> None:
-        self._crawler, self._network, self._options = crawler, network, options
+    """One Chromium at a time, which lends its tabs to visits."""
+
+    def __init__(self, options: RenderOptions, stats: StatsCollector) -> None:
+        self._options, self._stats = options, stats
         self._program = options.program or next(filter(None, map(shutil.which, _PROGRAMS)), None)
         # Chromium refuses to run as root with its sandbox on.
         self._sandboxed = not (hasattr(os, "geteuid") and os.geteuid() == 0)
-        self._handler: Handler | None = None
-        #: The browser that opened the latest page; None until one has.
+        self._driver: Playwright | None = None
         self._chromium: Chromium | None = None
-        self._opening = asyncio.Lock()
-        self._numbers = count()
+        self._has_worked = False
+        self._tabs: set[Tab] = set()
+        #: Held while Chromium is started or stopped.
+        self._changing = asyncio.Lock()
 
-    async def render(self, url: str, response: Response) -> Rendered:
-        """Raises Crashed or Unavailable."""
-        async with self._opening:
-            handler, tab = await self._open(url, response)
+    async def run(self, visit: Visit[Result]) -> Result:
+        """Raises Crashed, Unavailable or TooLarge."""
+        chromium, tab = await self._running(), Tab()
+        self._tabs.add(tab)
+        self._stats.max_value("urlrules/browser/most_tabs", len(self._tabs))
         try:
-            return await tab.outcome()
-        finally:
+            await self._open(chromium, tab)
             try:
-                await asyncio.wait_for(tab.close(), _SECONDS_TO_CLOSE)
-            except Exception:  # A dead Playwright driver raises no narrower class.
-                if handler is self._handler:
-                    await self.close()
+                return await visit.run(tab)
+            finally:
+                await self._close(chromium, tab)
+        finally:
+            self._tabs.discard(tab)
 
     async def close(self) -> None:
         """If this process is killed instead, the driver sees its pipe close and ends Chromium."""
-        handler, self._handler = self._handler, None
-        if handler is None:
-            return
-        try:
-            await asyncio.wait_for(handler.close(), _SECONDS_TO_CLOSE)
-        except Exception as error:
-            logger.debug(f"The browser did not close in good order: {error!r}")
-            # Stopping the driver kills the browser.
-            with suppress(Exception):
-                await asyncio.wait_for(handler.browser_provider.close(), _SECONDS_TO_CLOSE)
+        async with self._changing:
+            await self._stop()
 
-    async def _open(self, url: str, response: Response) -> tuple[Handler, Tab]:
-        tab = Tab(self._options, self._network, url, response)
+    async def _open(self, chromium: Chromium, tab: Tab) -> None:
+        opening = asyncio.create_task(tab.open(chromium, self._options.user_agent))
         # If the browser dies while it opens a page, Playwright's call may never return.
-        watched = self._chromium if self._handler else None
-        if watched:
-            watched.on("disconnected", tab.lose_browser)
+        tab.lost.add_done_callback(lambda _: opening.cancel())
         try:
-            async with asyncio.timeout(_SECONDS_TO_OPEN):
-                handler = self._handler or await self._start()
-                page = await tab.open(handler.download_request(self._request(tab)))
-        except Exception as error:
-            await self.close()
-            if self._chromium:
-                raise Crashed(first_line(error)) from error
-            if self._sandboxed and isinstance(error, Error) and "sandbox" in error.message.lower():
-                logger.warning("Chromium's sandbox does not work here, so it runs without.")
-                self._sandboxed = False
-                return await self._open(url, response)
-            raise Unavailable(self._why_not(error), _INSTALL_CHROMIUM) from error
+            await asyncio.wait([opening], timeout=_SECONDS_TO_OPEN)
         finally:
-            if watched:
-                watched.remove_listener("disconnected", tab.lose_browser)
-        self._chromium = page.context.browser
-        return handler, tab
-
-    def _why_not(self, error: Exception) -> str:
-        logger.debug(f"Chromium did not start: {error}")
-        if self._program is None and "Executable doesn't exist" in str(error):
-            return "Chromium was not found"
-        return f"Chromium did not start ({first_line(error)})"
-
-    async def _start(self) -> Handler:
-        """The handler reads a crawler's settings and starts on its ``engine_started`` signal.
-
-        The crawl's settings are frozen and its engine is long started, so the handler gets a view
-        of the crawler with settings and signals of its own.
-        """
-        view: Crawler = copy(self._crawler)
-        view.signals = SignalManager(view)
-        view.settings = Settings(
-            {
-                "PLAYWRIGHT_LAUNCH_OPTIONS": self._launch_options(),
-                "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT": 0,
-            }
+            opening.cancel()
+        error = (
+            opening.exception() if opening.done() and not opening.cancelled() else Error(_NO_TAB)
         )
-        self._handler = handler = Handler.from_crawler(view)
-        await view.signals.send_catch_log_async(signals.engine_started)
-        return handler
+        if error:
+            await self._give_up(chromium)
+            raise self._failure(error)
+        self._has_worked = True
 
-    def _launch_options(self) -> dict[str, Any]:
-        return {
-            "executable_path": self._program and (shutil.which(self._program) or self._program),
-            "args": list(_FLAGS),
-            "chromium_sandbox": self._sandboxed,
-            # Ctrl-C reaches the driver too, and the crawl still has its open pages to finish.
-            "handle_sigint": False,
-        }
+    async def _close(self, chromium: Chromium, tab: Tab) -> None:
+        try:
+            await asyncio.wait_for(tab.close(), _SECONDS_TO_CLOSE)
+        except Exception:  # A dead Playwright driver raises no narrower class.
+            await self._give_up(chromium)
 
-    def _request(self, tab: Tab) -> Request:
-        meta = {
-            "verbatim_url": True,
-            "playwright": True,
-            # A context each, so that no page depends on what an earlier one stored.
-            "playwright_context": str(next(self._numbers)),
-            "playwright_context_kwargs": {
-                "user_agent": self._options.user_agent,
-                "accept_downloads": False,
-                "service_workers": "block",
-            },
-            "playwright_include_page": True,
-            "playwright_page_init_callback": tab.prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(tab.read)],
-        }
-        return Request(tab.url, meta=meta)
+    async def _running(self) -> Chromium:
+        async with self._changing:
+            if self._chromium and self._chromium.is_connected():
+                return self._chromium
+            await self._stop()
+            try:
+                async with asyncio.timeout(_SECONDS_TO_OPEN):
+                    self._driver = await async_playwright().start()
+                    self._chromium = await self._launch(self._driver)
+            except Exception as error:
+                failure = self._failure(error)
+                await self._stop()
+                raise failure from error
+            self._chromium.on("disconnected", self._lose_tabs)
+            self._stats.inc_value("urlrules/browser/starts")
+            return self._chromium
+
+    async def _launch(self, driver: Playwright) -> Chromium:
+        try:
+            return await driver.chromium.launch(
+                executable_path=self._program and (shutil.which(self._program) or self._program),
+                args=_FLAGS,
+                chromium_sandbox=self._sandboxed,
+                # Ctrl-C reaches the driver too, and the crawl still has its open pages to finish.
+                handle_sigint=False,
+            )
+        except Error as error:
+            # Only Chromium's own output tells, and no other failure may cost the sandbox.
+            if not (self._sandboxed and "sandbox" in error.message.lower()):
+                raise
+        logger.warning("Chromium's sandbox does not work here, so it runs without.")
+        self._sandboxed = False
+        return await self._launch(driver)
+
+    def _failure(self, error: BaseException) -> Crashed | Unavailable:
+        if self._has_worked:
+            return Crashed(first_line(error))
+        logger.debug(f"Chromium did not start: {error}")
+        own = self._driver and self._driver.chromium.executable_path
+        if own and not self._program and not Path(own).exists():
+            return Unavailable("Chromium was not found", _INSTALL_CHROMIUM)
+        return Unavailable(f"Chromium did not start ({first_line(error)})", _INSTALL_CHROMIUM)
+
+    async def _give_up(self, chromium: Chromium) -> None:
+        async with self._changing:
+            if chromium is self._chromium:
+                await self._stop()
+
+    async def _stop(self) -> None:
+        chromium, driver, self._chromium, self._driver = self._chromium, self._driver, None, None
+        if chromium:
+            chromium.remove_listener("disconnected", self._lose_tabs)
+            self._lose_tabs(chromium)
+        # Stopping the driver kills a browser that did not close.
+        for stop in ([chromium.close] if chromium else []) + ([driver.stop] if driver else []):
+            try:
+                await asyncio.wait_for(stop(), _SECONDS_TO_CLOSE)
+            except Exception as error:
+                logger.debug(f"The browser did not close in good order: {error!r}")
+
+    def _lose_tabs(self, _: Chromium) -> None:
+        for tab in self._tabs:
+            tab.lose("the browser's process ended")

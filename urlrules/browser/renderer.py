@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
@@ -12,6 +13,7 @@ from urlrules.browser.rendered import Crashed, Rendered, RenderOptions, Unavaila
 
 if TYPE_CHECKING:
     from urlrules.browser.chromium import Browser
+    from urlrules.browser.visit import Result, Visit
 
 logger = logging.getLogger(__name__)
 
@@ -34,27 +36,38 @@ class Renderer:
         #: A sentence for the summary, once a page could not be rendered.
         self.advice: str | None = None
 
-    async def render(self, url: str, response: Response) -> Rendered:
+    async def render(self, url: str, response: Response, encoding: str) -> Rendered:
         """The browser gets the ``response`` that ``url`` has just given, without asking again."""
         if not self._options.enabled:
             return Rendered(url, problem="Its content is made by JavaScript, and render is never.")
+
+        def visit() -> "Visit[Rendered]":
+            from urlrules.browser.page_visit import PageVisit
+
+            return PageVisit(self._options, self._network, url, response, encoding)
+
+        result = await self._run(url, visit)
+        return Rendered(url, problem=result) if isinstance(result, str) else result
+
+    async def close(self) -> None:
+        if self._browser:
+            await self._browser.close()
+
+    async def _run(self, url: str, visit: Callable[[], "Visit[Result]"]) -> "Result | str":
+        """The result of a visit, or why the browser could not make it."""
         async with self._room:
             for _ in range(_TRIES):
                 if self._unavailable:
-                    return Rendered(url, problem=self._unavailable)
+                    return self._unavailable
                 try:
-                    return await self._loaded().render(url, response)
+                    return await self._loaded().run(visit())
                 except Crashed as crash:
                     logger.info(f"The browser crashed on {url}: {crash}")
                     self._crawler.stats.inc_value("urlrules/browser/crashes")
                 except Unavailable as error:
                     self._unavailable = f"It needs a browser, and {error.cause}."
                     self.advice = f"Some pages need JavaScript, and {error.cause}: {error.remedy}"
-        return Rendered(url, problem=self._unavailable or f"The browser crashed {_TRIES} times.")
-
-    async def close(self) -> None:
-        if self._browser:
-            await self._browser.close()
+        return self._unavailable or f"The browser crashed {_TRIES} times."
 
     def _loaded(self) -> "Browser":
         if self._browser is None:
@@ -63,5 +76,5 @@ class Renderer:
             except ImportError as error:
                 logger.debug(f"The browser extra cannot be imported: {error}")
                 raise Unavailable("the browser extra is not installed", _INSTALL_EXTRA) from error
-            self._browser = Browser(self._crawler, self._network, self._options)
+            self._browser = Browser(self._options, self._crawler.stats)
         return self._browser

@@ -77,7 +77,7 @@ class PageReader:
         if parsed.html is None:
             return page
         if not page.redirect and (self._always_renders or parsed.needs_browser or "#" in url):
-            rendered = await self._renderer.render(url, response)
+            rendered = await self._renderer.render(url, response, parsed.encoding or "utf-8")
             if rendered.failure:
                 return rendered.failure
             if rendered.html is not None:
