@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 from loopback import Reply, in_turn, page, plain, redirect
-from running import free_port, wait_for
+from running import ROOT, free_port, wait_for
 
 #: What the pages' scripts have to work with.
 LIBRARY = """
@@ -304,6 +304,39 @@ def test_a_public_site_through_a_proxy_cannot_reach_private_addresses(serve, cra
     assert texts(done) == {"http://shop.invalid/": "Public"}
     assert inner.hits == []
     assert {hit.path.split("/")[2] for hit in proxy.hits} == {"shop.invalid"}
+
+
+@pytest.mark.parametrize("allow_private", [False, True])
+def test_a_name_that_changes_its_answer_draws_no_websocket(serve, crawl, allow_private):
+    """The stand-in resolver knows no name when first asked, and then answers with loopback."""
+    private = serve({None: page()})
+    again = "s = new WebSocket(s.url); s.onclose = () => show('Closed')"
+    script = f"let s = new WebSocket('ws://moved.example:{private.port}/'); s.onclose = () => "
+    site = serve({"/": app(script + (f"{{ {again} }}" if allow_private else "show('Closed')"))})
+    done = crawl(
+        site,
+        # A start URL with no address makes the crawl count as one of a public site.
+        url=[site.url, "http://nowhere.example/"],
+        allow_private=allow_private,
+        RETRY_TIMES=0,
+        EXTENSIONS='{"components.StandInResolver": 500}',
+        env={"PYTHONPATH": str(ROOT / "tests/support")},
+    )
+    assert (texts(done), len(private.hits)) == ({"/": "Closed"}, allow_private)
+
+
+def test_the_browser_reads_a_page_as_the_parser_did(serve, crawl):
+    def shell(words, encoding, head=""):
+        return app(f"show('{words}')").replace("<div", f"{head}<div", 1).encode(encoding)
+
+    pages = {
+        "/meta": Reply(shell("東京", "shift_jis", "<meta charset=shift_jis>"), type="text/html"),
+        "/header": Reply(shell("Привет", "koi8-r"), type="text/html; charset=koi8-r"),
+        "/wide": Reply(shell("Żółw", "utf-16"), type="text/html; charset=iso-8859-1"),
+        "/untyped.bin": Reply(shell("Café", "utf-8", "<meta charset=utf-8><!--\0-->"), type=None),
+    }
+    done = crawl(serve({"/": page(*pages), **pages}), skip_extensions="zip")
+    assert [texts(done)[path] for path in pages] == ["東京", "Привет", "Żółw", "Café"]
 
 
 def test_limits_of_time_and_size(serve, crawl, held):

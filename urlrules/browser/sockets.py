@@ -2,14 +2,18 @@
 
 import asyncio
 import logging
+from contextlib import AsyncExitStack
 
 import aiohttp
 from playwright.async_api import Page, WebSocketRoute
+from scrapy import Request
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 
 from urlrules.browser.network import Ask, Network, Unanswered, as_sent
 from urlrules.browser.rendered import RenderOptions
 from urlrules.browser.settling import Activity
+from urlrules.fetch.private_addresses import GuardedResolver
+from urlrules.fetch.requests import Refused
 from urlrules.urls.parts import origin_of
 
 logger = logging.getLogger(__name__)
@@ -29,13 +33,13 @@ class SocketRelay:
         route.on_close(lambda code, reason: self._outgoing.put_nowait(None))
 
     async def run(self, activity: Activity) -> None:
-        guard = aiohttp.TraceConfig()
-        guard.on_request_redirect.append(_refuse_redirect)
         try:
-            async with aiohttp.ClientSession(trace_configs=[guard]) as session:
+            async with AsyncExitStack() as stack:
                 with activity.request():
                     await self._network.check(self._url)
-                    socket = await self._connect(session)
+                    request = await self._request()
+                    session = await stack.enter_async_context(self._session(request))
+                    socket = await self._connect(session, request)
                 sending = asyncio.create_task(self._send(socket))
                 try:
                     async for message in socket:
@@ -44,11 +48,11 @@ class SocketRelay:
                             self._route.send(message.data)
                 finally:
                     sending.cancel()
-        except (Unanswered, aiohttp.ClientError, OSError, ValueError) as error:
-            logger.debug(f"The browser got no WebSocket to {self._url}: {type(error).__name__}")
+        except (Unanswered, Refused, aiohttp.ClientError, OSError, ValueError) as error:
+            self._log(error)
         await self._route.close()
 
-    async def _connect(self, session: aiohttp.ClientSession) -> aiohttp.ClientWebSocketResponse:
+    async def _request(self) -> Request:
         crawler = self._network.crawler
         headers = {"Origin": origin_of(self._page.url)}
         if agent := crawler.settings["USER_AGENT"]:
@@ -58,6 +62,19 @@ class SocketRelay:
         request = self._network.request(Ask(self._url, "GET", headers))
         if proxies := crawler.get_downloader_middleware(HttpProxyMiddleware):
             proxies.process_request(request)
+        return request
+
+    def _session(self, request: Request) -> aiohttp.ClientSession:
+        """A proxy resolves the name itself, and may well be at a private address."""
+        guard = None if request.meta.get("proxy") else self._network.policy.guard
+        trace = aiohttp.TraceConfig()
+        trace.on_request_redirect.append(_refuse_redirect)
+        connector = aiohttp.TCPConnector(resolver=GuardedResolver(guard))
+        return aiohttp.ClientSession(connector=connector, trace_configs=[trace])
+
+    async def _connect(
+        self, session: aiohttp.ClientSession, request: Request
+    ) -> aiohttp.ClientWebSocketResponse:
         headers = dict(request.headers.to_tuple_list())
         # Through a tunnel, the proxy's password is for the proxy alone.
         for_proxy = {}
@@ -69,7 +86,7 @@ class SocketRelay:
             headers=headers,
             proxy=request.meta.get("proxy"),
             proxy_headers=for_proxy or None,
-            ssl=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            ssl=self._network.crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             max_msg_size=self._options.size_limit,
         )
 
@@ -81,8 +98,12 @@ class SocketRelay:
                 else:
                     await socket.send_bytes(message)
         except (aiohttp.ClientError, OSError, UnicodeError) as error:
-            logger.debug(f"The WebSocket to {self._url} broke: {type(error).__name__}")
+            self._log(error)
         await socket.close()
+
+    def _log(self, error: Exception) -> None:
+        """By its origin alone, since a socket's URL often holds a token."""
+        logger.debug(f"A WebSocket to {origin_of(self._url)} failed: {type(error).__name__}")
 
 
 async def _refuse_redirect(*_: object) -> None:
