@@ -10,7 +10,7 @@ from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error, Playwright, async_playwright
 from scrapy.statscollectors import StatsCollector
 
-from urlrules.browser.rendered import Crashed, RenderOptions, Unavailable
+from urlrules.browser.rendered import Crashed, LocalStorage, RenderOptions, Unavailable
 from urlrules.browser.tab import Tab, first_line
 from urlrules.browser.visit import Result, Visit
 
@@ -52,13 +52,13 @@ class Browser:
         #: Held while Chromium is started or stopped.
         self._changing = asyncio.Lock()
 
-    async def run(self, visit: Visit[Result]) -> Result:
+    async def run(self, visit: Visit[Result], stored: LocalStorage) -> Result:
         """Raises Crashed, Unavailable or TooLarge."""
         chromium, tab = await self._running(), Tab()
         self._tabs.add(tab)
         self._stats.max_value("urlrules/browser/most_tabs", len(self._tabs))
         try:
-            await self._open(chromium, tab)
+            await self._open(chromium, tab, stored)
             try:
                 return await visit.run(tab)
             finally:
@@ -71,8 +71,8 @@ class Browser:
         async with self._changing:
             await self._stop()
 
-    async def _open(self, chromium: Chromium, tab: Tab) -> None:
-        opening = asyncio.create_task(tab.open(chromium, self._options.user_agent))
+    async def _open(self, chromium: Chromium, tab: Tab, stored: LocalStorage) -> None:
+        opening = asyncio.create_task(tab.open(chromium, self._options.user_agent, stored))
         # If the browser dies while it opens a page, Playwright's call may never return.
         tab.lost.add_done_callback(lambda _: opening.cancel())
         try:

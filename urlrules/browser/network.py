@@ -90,15 +90,19 @@ class Network:
             self.crawler.stats.inc_value(f"urlrules/browser/refused/{refusal.reason}")
             raise Unanswered.because(refusal)
 
-    async def fetch(self, ask: Ask, *, reusable: bool = False) -> Answer:
+    async def fetch(self, ask: Ask, *, reusable: bool = False, is_secret: bool = False) -> Answer:
         """Redirects are not followed: the browser asks again, and is checked again.
 
         A ``reusable`` answer, such as an application's script, is kept for the pages to come.
+        A secret request stays out of Scrapy's HTTP cache, which would write it to disk.
         """
         key = ask.url, ask.headers.get("Origin")
         if reusable and key in self._cache:
             return self._cache[key]
-        response = await self._download(self.request(ask))
+        request = self.request(ask)
+        if is_secret:
+            request.meta["dont_cache"] = True
+        response = await self._download(request)
         failure = None if response.status == 200 else self._retries.of_response(response)
         answer = Answer.of(response, failure)
         if reusable and _may_be_kept(response) and key not in self._cache:

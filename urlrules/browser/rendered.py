@@ -1,11 +1,15 @@
 """What rendering is asked to do, and what can come of it."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from scrapy.settings import BaseSettings
 
 from urlrules.fetch.retry import FetchFailure
 from urlrules.options.definition import Options
+
+#: The names and values in the browser's localStorage, by origin.
+LocalStorage = Mapping[str, Mapping[str, str]]
 
 
 class RenderOptions(NamedTuple):
@@ -38,6 +42,21 @@ class Rendered(NamedTuple):
     failure: FetchFailure | None = None
     #: Why ``html`` is not all that the page has, in a few words for the summary.
     shortfall: str | None = None
+
+
+class Submitted(NamedTuple):
+    """What came of submitting a form. All but ``problem`` may hold secrets."""
+
+    #: Where the browser ended up.
+    url: str
+    html: str | None = None
+    #: That of the last document that was loaded.
+    status: int | None = None
+    #: As in a Playwright storage state.
+    cookies: Sequence[Mapping[str, Any]] = ()
+    local_storage: LocalStorage = {}
+    #: Why there is no ``html``.
+    problem: str | None = None
 
 
 class Crashed(Exception):

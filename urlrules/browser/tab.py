@@ -14,6 +14,8 @@ from typing import Any
 
 from playwright.async_api import Browser, CDPSession, Dialog, Error, Page, WebSocketRoute
 
+from urlrules.browser.rendered import LocalStorage
+
 _SECONDS_TO_ANSWER = 5
 
 
@@ -40,7 +42,7 @@ class Tab:
         #: Done, with the cause, once the page or the browser has gone away.
         self.lost: asyncio.Future[str] = asyncio.Future()
 
-    async def open(self, chromium: Browser, user_agent: str | None) -> None:
+    async def open(self, chromium: Browser, user_agent: str | None, stored: LocalStorage) -> None:
         context = await chromium.new_context(
             user_agent=user_agent, accept_downloads=False, service_workers="block"
         )
@@ -50,6 +52,8 @@ class Tab:
         page.on("dialog", _dismiss)
         context.on("page", _close_popup)
         await page.add_init_script(script("watch"))
+        if stored:
+            await page.add_init_script(_call_of(script("seed_storage"), stored))
         await page.route_web_socket(lambda _: True, lambda route: self.on_socket(route))
         self.session = session = await context.new_cdp_session(page)
         self.main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
@@ -65,7 +69,7 @@ class Tab:
 
     async def call(self, function: str, *arguments: object) -> Any:
         """What a JavaScript function gives in the page. Raises Playwright's Error."""
-        expression = f"({function})(...{json.dumps(arguments)})"
+        expression = _call_of(function, *arguments)
         asked = {"expression": expression, "returnByValue": True, "awaitPromise": True}
         answer = await self.session.send("Runtime.evaluate", asked)
         if "exceptionDetails" in answer:
@@ -87,6 +91,10 @@ class Tab:
     async def close(self) -> None:
         with suppress(Error):
             await self.page.context.close()
+
+
+def _call_of(function: str, *arguments: object) -> str:
+    return f"({function})(...{json.dumps(arguments)})"
 
 
 async def _dismiss(dialog: Dialog) -> None:

@@ -38,8 +38,10 @@ class Visit(ABC, Generic[Result]):
     _tab: Tab
     _deadline: float
 
-    def __init__(self, options: RenderOptions, network: Network, url: str) -> None:
-        self.url = url
+    def __init__(
+        self, options: RenderOptions, network: Network, url: str, *, is_secret: bool = False
+    ) -> None:
+        self.url, self._is_secret = url, is_secret
         self._options, self._network = options, network
         self._activity = Activity()
         self._connections: defaultdict[str, asyncio.Semaphore] = defaultdict(
@@ -114,7 +116,9 @@ class Visit(ABC, Generic[Result]):
 
     async def _fetch(self, ask: Ask, kind: str) -> Answer:
         async with self._connections[origin_of(ask.url)]:
-            return await self._network.fetch(ask, reusable=kind in _REUSABLE)
+            return await self._network.fetch(
+                ask, reusable=kind in _REUSABLE, is_secret=self._is_secret
+            )
 
     def _relay(self, route: WebSocketRoute) -> None:
         relay = SocketRelay(self._options, self._network, self._tab.page, route)
