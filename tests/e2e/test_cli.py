@@ -124,6 +124,8 @@ def test_ctrl_c_keeps_what_was_fetched_and_lists_the_rest(serve, started, tmp_pa
     assert b"pages kept" in errors and b"Traceback" not in errors
     pages = json.loads((tmp_path / "pages.json").read_text())
     assert 0 < len(pages) == 301 - len(read_rows(tmp_path / "skipped.jsonl")) < 301
+    assert all("was stopped" in row["detail"] for row in read_rows(tmp_path / "skipped.jsonl"))
+    assert b"it was stopped" in errors
 
 
 def test_a_closed_pipe_ends_the_crawl_quietly_and_a_state_loses_nothing(serve, started, urlrules):

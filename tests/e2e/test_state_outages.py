@@ -9,7 +9,7 @@ import pytest
 from loopback import Held, Reply, in_turn, page, redirect, sitemap
 from needs import ERROR_STATUS
 from outages import MARK, OUTAGES, notice, prose
-from running import exported, read_rows, run, wait_for
+from running import ENV, exported, read_rows, run, wait_for
 
 PATHS = [f"/p/{n}" for n in range(20)]
 
@@ -303,3 +303,18 @@ def test_a_run_that_keeps_nothing_leaves_yesterday_s_file(site, tmp_path):
     site.routes = OUTAGES["403"][0]
     assert run(*command).returncode == 4
     assert len(read_rows(tmp_path / "pages.jsonl")) == 21
+
+
+def test_sqlite_older_than_3_33_is_asked_for_no_name_that_it_lacks(
+    site, nightly, tmp_path, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import functools, sqlite3\n"
+        "class Old(sqlite3.Connection):\n"
+        " def execute(self, query, *values):\n"
+        "  assert 'sqlite_schema' not in query and 'RETURNING' not in query\n"
+        "  return super().execute(query, *values)\n"
+        "sqlite3.connect = functools.partial(sqlite3.connect, factory=Old)\n"
+    )
+    monkeypatch.setitem(ENV, "PYTHONPATH", str(tmp_path))
+    assert (len(nightly()), nightly()) == (21, {})
