@@ -6,36 +6,66 @@ import json
 import mmap
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from urlrules.item import PageItem
 
 if sys.platform != "win32":
     import fcntl
 
+_BLOCK = 2**20
 _HEADER = ",".join(field.name for field in fields(PageItem))
 
 
 def open_to_append(path: Path, *, is_csv: bool) -> BinaryIO:
     """Open a JSON Lines or CSV file after its last whole record. Write one record a call."""
+    if is_csv:
+        return open_records(path, _whole_csv, b"\r\n", has_header=True)
+    return open_records(path, _whole_lines, b"\n")
+
+
+def open_records(
+    path: Path,
+    whole_size: Callable[[mmap.mmap], int] = len,
+    line_end: bytes = b"",
+    *,
+    has_header: bool = False,
+) -> io.BufferedWriter:
+    """The same for any file of records. ``whole_size`` finds where the last whole one ends."""
     path.parent.mkdir(parents=True, exist_ok=True)
     file = _RecordFile(path, "a+")
     try:
         is_alone = _lock(file, alone=True)
         if is_alone and file.seek(0, os.SEEK_END):
-            _mend(file, is_csv=is_csv)
+            _mend(file, whole_size, line_end)
         _lock(file, alone=False)
-        if is_csv:
+        if has_header:
             with path.open("rb") as old:
                 file.header = old.readline(io.DEFAULT_BUFFER_SIZE)
     except OSError:
         file.close()
         raise
     return io.BufferedWriter(file)
+
+
+def append_whole(source: IO[bytes], path: Path) -> None:
+    """Add a finished file, such as a compressed stream, of which a part would spoil the rest."""
+    with open_records(path) as file:
+        if sys.platform != "win32":
+            with suppress(OSError):  # Workers that share the file take turns.
+                fcntl.flock(file, fcntl.LOCK_EX)
+        start = file.seek(0, os.SEEK_END)
+        source.seek(0)
+        try:
+            while block := source.read(_BLOCK):
+                file.raw.write(block)
+        except OSError:
+            file.truncate(start)
+            raise
 
 
 class _RecordFile(io.FileIO):
@@ -71,14 +101,14 @@ def _lock(file: io.FileIO, *, alone: bool) -> bool:
     return True
 
 
-def _mend(file: io.FileIO, *, is_csv: bool) -> None:
+def _mend(file: io.FileIO, whole_size: Callable[[mmap.mmap], int], line_end: bytes) -> None:
     """Cut off a last record that is torn, and end one that merely lacks its line end."""
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        size = _whole_csv(content) if is_csv else _whole_lines(content)
+        size = whole_size(content)
         last = content[size - 1 : size] if size else b"\n"
     file.truncate(size)
     if last != b"\n":
-        file.write(b"\r\n" if is_csv and last != b"\r" else b"\n")
+        file.write(line_end.removeprefix(last))
 
 
 def _whole_lines(content: mmap.mmap) -> int:

@@ -1,5 +1,6 @@
 """Feed exporters for the ``site`` spider's items."""
 
+import json
 import re
 from typing import Any
 
@@ -7,34 +8,46 @@ import msgspec
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from urlrules.item import PageItem
+from urlrules.output.llms import LLMS_FORMATS
 from urlrules.report.cells import as_text
 
 JSON_LINES = ("jsonlines", "jsonl", "jl")
 #: XML 1.0 has no way to write these characters, not even as references.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_TAG = re.compile(r"[^\w.-]|[\xaa-\xbe]")
 
 
 class TextCsvExporter(CsvItemExporter):
-    """A cell that a spreadsheet would run as a formula stays text."""
+    """A cell that a spreadsheet would run as a formula stays text. Nested values are JSON."""
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        if name in ("fields", "chunks") and isinstance(value, dict | list):
+            return json.dumps(value, ensure_ascii=False, default=str)
         cell = super().serialize_field(field, name, value)
         return as_text(cell) if isinstance(cell, str) else cell
 
 
 class WellFormedXmlExporter(XmlItemExporter):
-    """Writes a space for each character that XML forbids."""
+    """Writes a space for each character that XML forbids, and an empty element for no value."""
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
         return _fit_for_xml(super().serialize_field(field, name, value))
 
 
 def _fit_for_xml(value: Any) -> Any:
+    if value is None:
+        return ""
     if isinstance(value, dict):
-        return {name: _fit_for_xml(it) for name, it in value.items()}
+        return {_tag(name): _fit_for_xml(it) for name, it in value.items()}
     if isinstance(value, list | tuple | set):
         return [_fit_for_xml(it) for it in value]
     return _NOT_XML.sub(" ", value) if isinstance(value, str) else value
+
+
+def _tag(name: object) -> str:
+    """A name in ``fields`` may begin with a digit, which an element's must not."""
+    tag = _NOT_IN_TAG.sub("_", str(name))
+    return tag if tag[:1].isalpha() or tag[:1] == "_" else f"_{tag}"
 
 
 class PageLinesExporter(JsonLinesItemExporter):
@@ -65,4 +78,5 @@ EXPORTERS: dict[str, Any] = {
     "csv": TextCsvExporter,
     "xml": WellFormedXmlExporter,
     **dict.fromkeys(JSON_LINES, PageLinesExporter),
+    **LLMS_FORMATS,
 }

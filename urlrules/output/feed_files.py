@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any, Self
 from weakref import WeakKeyDictionary
 
@@ -9,7 +10,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.extensions import feedexport
 
-from urlrules.output.appending import open_to_append
+from urlrules.output.appending import append_whole, open_to_append
 from urlrules.output.exporters import JSON_LINES
 from urlrules.report.files import Draft, is_stream
 
@@ -26,6 +27,7 @@ class FileFeedStorage(feedexport.FileFeedStorage):
     def __init__(self, uri: str, options: dict[str, Any], drafts: list[Draft]) -> None:
         super().__init__(uri, feed_options=options)
         self._options, self._drafts = options, drafts
+        self._is_spooled = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
@@ -41,7 +43,16 @@ class FileFeedStorage(feedexport.FileFeedStorage):
             return self._drafts[-1].file
         if self.write_mode == "ab" and self._is_plain_lines():
             return open_to_append(path, is_csv=self._options["format"] == "csv")
+        if self.write_mode == "ab" and self._options.get("postprocessing"):
+            # Nothing after a compressed stream that a kill has cut short could be read.
+            self._is_spooled = True
+            return TemporaryFile(dir=spider.settings["FEED_TEMPDIR"])
         return super().open(spider)
+
+    def store(self, file: IO[bytes]) -> None:
+        with file:
+            if self._is_spooled:
+                append_whole(file, Path(self.path))
 
     def _is_plain_lines(self) -> bool:
         """Whether records end in a newline byte, and can be read back as they stand."""

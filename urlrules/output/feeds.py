@@ -1,6 +1,7 @@
 """A crawl's output: can it be written, does it start empty, was it, and does it replace the old."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,29 +15,48 @@ from w3lib.url import file_uri_to_path
 
 from urlrules import compat
 from urlrules.errors import InputError
+from urlrules.frontier.frontier import Frontier
+from urlrules.options.definition import Options
 from urlrules.options.paths import check_writable
 from urlrules.output.exporters import EXPORTERS
 from urlrules.output.feed_files import DRAFTS, FileFeedStorage
+from urlrules.output.llms import LLMS_FORMATS, check_llms
+from urlrules.output.site_outputs import SiteOutputs
 from urlrules.report.files import Draft
 
 
 class Feeds:
     """The feeds of one run. With ``protect``, an existing file stays as it is until ``settle``."""
 
-    def __init__(self, crawler: Crawler, other_files: set[Path], protect: bool = False) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        other_files: set[Path],
+        protect: bool = False,
+        site: tuple[Options, Callable[[], Frontier]] | None = None,
+    ) -> None:
+        """With ``site``, the folder and the WARC file that its options ask for count as feeds."""
         self._crawler = crawler
         self._feeds = {str(uri): it for uri, it in crawler.settings.getdict("FEEDS").items()}
         self._written: Counter[str] = Counter()
         self._emptied = False
         self._drafts: dict[int, list[Draft]] = {}
+        taken = set(other_files)
         for uri, options in self._feeds.items():
             path = file_uri_to_path(uri) if uri.startswith("file:") else uri
             # A name with placeholders is checked as far as the folders that it begins with.
-            if ":" not in path[2:] and check_writable("output", path) in other_files:
-                raise InputError(f"output: {uri!r} is also the skipped file or the report.")
+            if is_local := ":" not in path[2:]:
+                taken.add(file := check_writable("output", path))
+                if file in other_files:
+                    raise InputError(f"output: {uri!r} is also the skipped file or the report.")
             mode = options.get("mode") or crawler.settings.get("FEED_MODE")
-            self._emptied |= bool(options.get("overwrite")) or mode == "overwrite"
-            self._emptied |= uri.startswith("stdout:")
+            emptied = options.get("overwrite") or mode == "overwrite" or uri.startswith("stdout:")
+            self._emptied |= bool(emptied)
+            if site and options.get("format") in LLMS_FORMATS:
+                appends = not emptied and (mode == "append" or (is_local and not mode))
+                _check_llms(options["format"], site[0], appends=appends)
+                self._emptied = True
+        self._others = SiteOutputs(crawler, site[0], taken, site[1]) if site else None
         crawler.signals.connect(self._slot_closed, signals.feed_slot_closed)
         if protect:
             self._protect()
@@ -47,6 +67,8 @@ class Feeds:
 
     def are_whole(self) -> bool:
         """Scrapy only logs a feed's errors, so the counts have to show that there was none."""
+        if self._others and not self._others.are_whole():
+            return False
         stats = self._crawler.stats.get_stats()
         if any(name.startswith(("feedexport/failed", "feedexport/conflicts")) for name in stats):
             return False
@@ -67,6 +89,8 @@ class Feeds:
         with ExitStack() as stack:
             for draft in drafts:
                 stack.callback(draft.discard)
+            if self._others:
+                self._others.close(stands=replace)
             for draft in drafts if replace else ():
                 draft.publish()
 
@@ -99,3 +123,12 @@ class Feeds:
     def _slot_closed(self, slot: Any) -> None:
         feed, count = compat.feed_slot_count(slot)
         self._written[feed] += count
+
+
+def _check_llms(format: str, options: Options, *, appends: bool) -> None:
+    check_llms(format, options.content, appends=appends, changes_only=options.changes_only)
+    if "://" in (options.state or ""):
+        raise InputError(
+            f"output: {format}.txt lists the whole site, and a worker emits only its share. "
+            f"Write it with 'urlrules export -O {format}.txt' after the crawl."
+        )
