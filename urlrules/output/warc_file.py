@@ -12,7 +12,7 @@ from urlrules.report.files import is_stream
 
 _GZIP = b"\x1f\x8b\x08"
 _GZIP_FORMAT = zlib.MAX_WBITS + 16
-#: Level 6 makes HTML a fifth smaller, for over twice the CPU.
+#: The fastest, since every body of a crawl passes through it.
 _LEVEL = 1
 _FEED = 16 * 1024
 
