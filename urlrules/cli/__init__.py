@@ -14,7 +14,7 @@ from urlrules.options.definition import OPTIONS
 _CRAWL_OPTIONS = [name for name in OPTIONS if name != "url"]
 _NOT_FOR_MAP = {
     *("content", "selector", "drop_selector", "min_text", "links", "internal"),
-    *("max_bytes", "state", "changes_only", "max_gone", "drop_orphans"),
+    *("max_bytes", "state", "changes_only", "max_gone", "drop_orphans", "folder", "warc"),
 }
 _setting_option: Callable[[Any], Any] = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting."
@@ -97,11 +97,12 @@ def demo(folder: str | None) -> None:
 @state_option
 @output_options
 @click.option("--changes-only", is_flag=True, help="Only the last crawl's new, changed and gone.")
-def export(state: str, append: str | None, overwrite: str | None, changes_only: bool) -> None:
-    """Write the pages of a stored crawl, each once: .jsonl, .json or .csv."""
+@options_for(["folder"])
+def export(**options: Any) -> None:
+    """Write the pages of a stored crawl, each once, in any form that crawl does but WARC."""
     from urlrules.cli.export import run_export
 
-    run_export(state, append, overwrite, changes_only)
+    run_export(**options)
 
 
 @main.command()

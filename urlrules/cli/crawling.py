@@ -44,7 +44,7 @@ def run_crawl(
     show: Callable[[Rows], None] | None = None,
 ) -> int:
     settings = _settings(typed_settings)
-    set_feeds(settings, append, overwrite)
+    set_feeds(settings, append, overwrite, options)
     return _run(options, settings, show)
 
 

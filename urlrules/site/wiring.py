@@ -87,7 +87,7 @@ def wire(
     config = _parse_config(policy, agent, obeys)
     reading = reading_digest(options, config)
     reporter = Reporter(crawler, spider, options)
-    feeds = Feeds(crawler, reporter.paths, protect=True)
+    feeds = Feeds(crawler, reporter.paths, protect=True, site=(options, lambda: frontier))
     private_headers = scrapy_settings.take_private_headers(settings)
     requests = Requests(crawler, seeds.credentials, private_headers, origins)
     paces, retries = scrapy_settings.take_over_pace(settings, options), RetryPolicy(settings)
