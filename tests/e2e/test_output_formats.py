@@ -172,10 +172,11 @@ def test_a_remote_storage_gets_the_pages(stored, ftp, tmp_path):
     command("export", *stored[-2:], "-O", f"{ftp}/b.csv")
     assert len(gzip.decompress((tmp_path / "a.jsonl.gz").read_bytes()).splitlines()) == 2
     assert len(list(csv.DictReader(io.StringIO((tmp_path / "b.csv").read_text())))) == 2
-    done = run("urlrules", "export", *stored[-2:], "-O", ftp.replace("hush", "wrong") + "/c.jl")
-    assert done.returncode == 1
-    assert "could not be written: 530" in done.stderr
-    assert "me:" not in done.stderr
+    for flags in ("export", *stored[-2:]), ("crawl", *stored):
+        done = run("urlrules", *flags, "-O", ftp.replace("hush", "mistyped") + "/c.jl")
+        assert done.returncode == 1
+        assert "530 wrong password" in done.stderr
+        assert "mistyped" not in done.stderr
 
 
 def test_every_chunk_of_pythons_library_manual_links_to_an_anchor_of_its_page(tmp_path):

@@ -1,5 +1,6 @@
 """A crawl's output: can it be written, does it start empty, was it, and does it replace the old."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -23,6 +24,7 @@ from urlrules.output.feed_files import DRAFTS, FileFeedStorage
 from urlrules.output.llms import LLMS_FORMATS, check_llms
 from urlrules.output.site_outputs import SiteOutputs
 from urlrules.report.files import Draft
+from urlrules.urls.parts import without_user_info
 
 
 class Feeds:
@@ -97,6 +99,7 @@ class Feeds:
     def _protect(self) -> None:
         settings = self._crawler.settings
         DRAFTS[self._crawler] = self._drafts
+        logging.getLogger(feedexport.__name__).addFilter(_hide_password)
         storages = settings.getwithbase("FEED_STORAGES")
         ours = {
             scheme: FileFeedStorage
@@ -123,6 +126,13 @@ class Feeds:
     def _slot_closed(self, slot: Any) -> None:
         feed, count = compat.feed_slot_count(slot)
         self._written[feed] += count
+
+
+def _hide_password(record: logging.LogRecord) -> bool:
+    """Scrapy logs a feed's URI in full."""
+    words = record.getMessage().split(" ")
+    record.msg, record.args = " ".join(map(without_user_info, words)), ()
+    return True
 
 
 def _check_llms(format: str, options: Options, *, appends: bool) -> None:
