@@ -12,6 +12,7 @@ from urlrules.fetch.policy import FetchPolicy
 from urlrules.options.sources import from_arguments, from_settings, load
 from urlrules.options.spelling import Interface
 from urlrules.output.input_errors import refusing_bad_input
+from urlrules.output.site_outputs import implied_content
 from urlrules.site import scrapy_settings
 from urlrules.site.runner import Runner
 from urlrules.site.scheduler import SiteScheduler
@@ -38,9 +39,9 @@ class SiteSpider(Spider):
         settings = crawler.settings
         scrapy_settings.configure(settings)
         with refusing_bad_input():
-            options = load(
-                scrapy_settings.inherited(settings), from_settings(settings), from_arguments(kwargs)
-            )
+            inherited = scrapy_settings.inherited(settings)
+            given = from_settings(settings), from_arguments(kwargs)
+            options = load(inherited, implied_content(settings, *given), *given)
             spider.runner, spider.scheduler, spider.fetch_policy = wire(
                 crawler,
                 spider,

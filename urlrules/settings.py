@@ -18,6 +18,11 @@ LOG_LEVEL = "INFO"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 FEED_MODE = "append"
+# ``scrapy crawl`` checks the format of -O before there is a spider to add these.
+FEED_EXPORTERS = {
+    "llms": "urlrules.output.llms.LlmsExporter",
+    "llms-full": "urlrules.output.llms.LlmsFullExporter",
+}
 
 EXTENSIONS = {"urlrules.site.gc_tuning.GcTuning": 0}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"

@@ -107,7 +107,7 @@ def test_front_matter_keeps_a_title_as_text(out):
 def test_every_page_gets_its_file_and_none_goes_to_standard_output(serve, out):
     paths = ["/a", "/a/", "/A", "/a.md/b", "/a/index", "/CON", "/a?x=../..", "/" + "long" * 200]
     site = serve({"/": page(*paths)} | {it: page(text=f"Page {n}") for n, it in enumerate(paths)})
-    command("crawl", site.url, "--folder", out, "--content", "markdown")
+    command("crawl", site.url, "--folder", out)
     files = pages_in(out)
     assert set(files) == {"/", *paths}
     assert all(files[it].read_text().endswith(f"\n\nPage {n}\n") for n, it in enumerate(paths))

@@ -123,6 +123,11 @@ def test_crawl_and_export_write_the_same_llms_file(stored, tmp_path, name):
     assert ("Ünï" in text) == ("full" in name)
 
 
+def test_scrapy_crawl_writes_llms_full_txt_in_markdown(serve, crawl, tmp_path):
+    crawl(serve({"/": page(text="<b>Bold</b>")}), "-O", f"{tmp_path}/all.txt:llms-full")
+    assert "**Bold**" in (tmp_path / "all.txt").read_text()
+
+
 def test_a_compressed_file_is_added_to(stored, tmp_path):
     path = tmp_path / "a.jsonl.gz"
     command("crawl", *stored, "-o", path)
