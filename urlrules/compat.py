@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from http.cookiejar import Cookie
+from http.cookiejar import Cookie, DefaultCookiePolicy
 from traceback import walk_tb
 from typing import Any
 
@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Headers, Response
+from scrapy.http.cookies import CookieJar
 from scrapy.http.request import NO_CALLBACK
 from scrapy.resolver import CachingThreadedResolver, dnscache
 from scrapy.responsetypes import responsetypes
@@ -84,6 +85,18 @@ def cookies(crawler: Crawler) -> Iterable[Cookie]:
     """The cookies in the default jar."""
     middleware = crawler.get_downloader_middleware(CookiesMiddleware)
     return middleware.jars[None] if middleware else ()
+
+
+def reset_cookies(crawler: Crawler, cookies: Iterable[Cookie]) -> bool:
+    """Have the default jar hold these cookies alone. Return False if there is no jar."""
+    if not (middleware := crawler.get_downloader_middleware(CookiesMiddleware)):
+        return False
+    # By default, Python sends a cookie that is for one host to its subdomains too.
+    policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+    middleware.jars[None] = jar = CookieJar(policy)
+    for cookie in cookies:
+        jar.set_cookie(cookie)
+    return True
 
 
 def has_cookie_jars(middleware: CookiesMiddleware) -> bool:

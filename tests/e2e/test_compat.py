@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from types import SimpleNamespace
 
 import pytest
 from running import ROOT
@@ -21,6 +22,7 @@ from scrapy.settings import Settings
 from scrapy.spiders import SitemapSpider
 
 from urlrules import compat
+from urlrules.login.cookie_file import from_playwright
 
 
 @pytest.mark.parametrize(
@@ -63,6 +65,16 @@ def test_a_sitemap_spider_s_requests_are_told_by_their_callback():
 
 def test_the_cookie_jars():
     assert CookiesMiddleware().jars == {} and not compat.has_cookie_jars(CookiesMiddleware())
+
+
+def test_a_reset_jar_keeps_a_host_s_cookie_from_its_subdomains():
+    middleware = CookiesMiddleware()
+    crawler = SimpleNamespace(get_downloader_middleware=lambda kind: middleware)
+    cookie = from_playwright({"name": "a", "value": "1", "domain": "site.example"})
+    assert compat.reset_cookies(crawler, [cookie])
+    for host, sent in ("site.example", b"a=1"), ("sub.site.example", None):
+        middleware.process_request(request := Request(f"http://{host}/"))
+        assert request.headers.get("Cookie") == sent
 
 
 def test_the_referrer_policy():

@@ -32,6 +32,8 @@ class Hit(NamedTuple):
     path: str
     headers: object
     time: float
+    method: str = "GET"
+    body: bytes = b""
 
 
 def page(*links, text="Some words to read.", title="A page", head=""):
@@ -79,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
-        hit = Hit(self.path, self.headers, time.monotonic())
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        hit = Hit(self.path, self.headers, time.monotonic(), self.command, body)
         with site.lock:
             site.hits.append(hit)
             site.active += 1
@@ -95,6 +98,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(reply.raw)
         elif not reply.reset:
             self._send(reply)
+
+    def do_POST(self):
+        self.do_GET()
+
+    def do_DELETE(self):
+        self.do_GET()
 
     def do_CONNECT(self):
         """Be a proxy's tunnel, to a port on loopback."""

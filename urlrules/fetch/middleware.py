@@ -34,6 +34,8 @@ class FetchPolicyMiddleware:
     async def process_request(self, request: Request) -> None:
         meta = request.meta
         if BODY_LIMIT in meta and meta[ALLOW] == request.url:
+            if refusal := self._policy.rules.method_refusal(request.method):
+                raise Refused(refusal)
             return
         url, kind = without_user_info(request.url), request_kind(request)
         by_rules = not is_allowed(request) and not is_robots(request)

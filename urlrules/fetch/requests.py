@@ -1,6 +1,6 @@
 """The requests that ``site`` makes, and what they carry through Scrapy."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,13 @@ from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.settings import BaseSettings
+from scrapy.utils.python import to_bytes
 
 from urlrules import compat
+from urlrules.fetch.cookies import USER_COOKIES
 from urlrules.outcome import Refusal
 from urlrules.parse.links import resolve
-from urlrules.urls.parts import host_of, hostname, origin_of
+from urlrules.urls.parts import host_of, hostname, is_web_url, origin_of, site_of
 
 #: The meta key of a `BodyLimit`. Every request that ``site`` itself makes has one.
 BODY_LIMIT = "urlrules_limit"
@@ -83,7 +85,7 @@ class Requests:
         crawler: Crawler,
         credentials: dict[str, bytes],
         private_headers: dict[str, Any],
-        start_origins: Container[str],
+        start_origins: Iterable[str],
     ) -> None:
         self._crawler = crawler
         #: The hosts that the project paces by name, whatever their port.
@@ -91,7 +93,23 @@ class Requests:
         self._referer = _referrer_policy(crawler.settings)
         self._credentials = credentials
         self._private_headers = private_headers
-        self._start_origins = start_origins
+        self._start_origins = set(start_origins)
+
+    def has_secrets(self, url: str) -> bool:
+        return bool(self._secrets(url))
+
+    def headers_follow(self, start: str, target: str) -> bool:
+        """Whether a start URL's headers are to go where it redirects: to https, or ``www.``."""
+        if not self._private_headers or origin_of(start) not in self._start_origins:
+            return False
+        if not is_web_url(target) or origin_of(target) in self._start_origins:
+            return False
+        if start.startswith("http:") and target.startswith("https:"):
+            return hostname(start).removeprefix("www.") == hostname(target).removeprefix("www.")
+        return start[:5] == target[:5] and site_of(start) == site_of(target)
+
+    def send_headers_to(self, origins: Iterable[str]) -> None:
+        self._start_origins.update(origins)
 
     def make(
         self,
@@ -103,6 +121,7 @@ class Requests:
         *,
         headers: dict[Any, Any] | None = None,
         referrer: str | None = None,
+        as_visitor: bool = False,
     ) -> Request:
         """A request for a URL that the fetch policy has let through."""
         url = url.partition("#")[0]  # A route is for the browser alone.
@@ -116,12 +135,13 @@ class Requests:
             BODY_LIMIT: limit,
             "download_maxsize": 0,
         }
-        headers = self._secrets(url) | (headers or {})
+        headers = ({} if as_visitor else self._secrets(url)) | (headers or {})
         if referrer and (referer := self._referer(referrer.partition("#")[0], url)):
             headers[b"Referer"] = referer
-        if "Cookie" in headers:
-            # Scrapy's cookie jar would drop the header that the user gave.
+        if "Cookie" in headers and not meta.get("dont_merge_cookies"):
+            # Scrapy's own middleware would drop the header. Ours adds the jar's cookies to it.
             meta["dont_merge_cookies"] = True
+            meta[USER_COOKIES] = to_bytes(headers["Cookie"])
         return Request(url, callback, headers=headers, meta=meta, errback=errback, dont_filter=True)
 
     async def download(self, url: str, limit: int, meta: dict[str, Any]) -> Response:

@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from urlrules.documents import formats
 from urlrules.filtering.low_value import low_value_kind
+from urlrules.filtering.unsafe import UnsafeLinks
 from urlrules.filtering.url_filter import Kind, UrlFilter
 from urlrules.frontier.frontier import MAX_REDIRECTS
 from urlrules.frontier.policy import Offer
@@ -48,8 +49,18 @@ class CrawlPolicy:
         skipped = FILE_EXTENSIONS - formats.EXTENSIONS if options.documents else FILE_EXTENSIONS
         self.url_filter = UrlFilter(options, options.scope, skipped)
         self._removed: Container[str] = ()
+        self._unsafe: UnsafeLinks | None = None
         self.stripper = ParamStripper(options.strip_params)
         self.internal = Rules(exclude=options.internal, ignore_case=options.ignore_case)
+
+    def refuse_unsafe_links(self) -> None:
+        """For a crawl with a credential, whose requests act in the user's name."""
+        self._unsafe = UnsafeLinks(self.url_filter.rules.rules)
+
+    @property
+    def reads_link_text(self) -> bool:
+        by_rules = self.url_filter.rules.reads_link_text or self.internal.reads_link_text
+        return by_rules or self._unsafe is not None
 
     def set_removed(self, keys: Container[str]) -> None:
         self._removed = keys
@@ -200,8 +211,16 @@ class CrawlPolicy:
             filtered = self.url_filter.decide(form, "", kind, may_leave_site=kind != "page")
             if not filtered.fetch:
                 return filtered.refusal
+        if self._unsafe and (refusal := self._unsafe.refusal(url, is_link=kind == "page")):
+            return refusal
         is_removed = kind == "page" and self.stripper.key(url) in self._removed
         return Refusal("removed") if is_removed else None
+
+    def method_refusal(self, method: str) -> Refusal | None:
+        """Applications read by POST too, but these methods only ever change something."""
+        if self._unsafe and method in ("DELETE", "PUT", "PATCH"):
+            return Refusal("unsafe", method)
+        return None
 
     def is_internal(self, entry: Entry, page: Page) -> bool:
         rules = self.internal
@@ -209,7 +228,11 @@ class CrawlPolicy:
 
     def _bar(self, key: str, entry: Entry, kind: Kind) -> Refusal | None:
         """The stages that follow the rules."""
-        options = self.options
+        options, unsafe = self.options, self._unsafe
+        if unsafe and (
+            refusal := unsafe.refusal(entry.url, entry.link_text, is_link=kind == "page")
+        ):
+            return refusal
         if kind == "page" and options.skip_low_value and (what := low_value_kind(entry.url)):
             return Refusal("low-value", what)
         if key in self._removed:

@@ -16,6 +16,8 @@ SETTING_PREFIX = "URLRULES_"
 Source = Mapping[str, list[Any]]
 
 _ADD_UP = ("exclude", "index_exclude")
+#: The options whose values are secret, and what joins a name to its value in each.
+_SECRET = {"header": ": ", "login_data": "="}
 _FILES = {"rules_file": None, "include_file": "include", "exclude_file": "exclude"}
 
 
@@ -124,6 +126,8 @@ def _sections(option: str, path: str, only: str | None) -> dict[str, list[str]]:
 
 
 def _value(name: str, value: Any) -> Any:
+    if name in _SECRET and isinstance(value, Mapping):
+        value = [f"{key}{_SECRET[name]}{each}" for key, each in value.items()]
     try:
         return OPTIONS[name].read(value)
     except InputError:
@@ -132,4 +136,6 @@ def _value(name: str, value: Any) -> Any:
         wanted = str(expected)
     except (TypeError, AttributeError):
         wanted = "text"
+    if name in (*_SECRET, "cookie_file"):
+        raise InputError(f"{name}: expected {wanted}.")
     raise InputError(f"{name}: expected {wanted}, not {without_user_info(repr(value))}.")

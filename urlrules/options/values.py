@@ -10,6 +10,7 @@ from decimal import Decimal
 from math import isfinite
 from typing import Any
 
+from urlrules.errors import InputError
 from urlrules.rules import split_list
 
 _FLAGS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
@@ -93,6 +94,16 @@ def urls(value: Any) -> list[str]:
 
 
 def lines(value: Any) -> list[str]:
+    """Entries that may hold commas and secrets, so that no error quotes one."""
+    try:
+        return _lines(value)
+    except InputError:
+        raise InputError(
+            "header and login_data take text, a list of texts or a valid JSON array of texts."
+        ) from None
+
+
+def _lines(value: Any) -> list[str]:
     """Entries that may hold commas: a list, a JSON array, or one a line."""
     if not isinstance(value, str) or re.match(r'\s*\[\s*["\]]', value):
         return split_list(value)
@@ -103,4 +114,4 @@ def pairs(value: Any) -> list[str]:
     """``name=CSS`` entries, or a dict. A comma ends one only where the next name follows."""
     if isinstance(value, Mapping):
         return [f"{name}={css}" for name, css in value.items()]
-    return [pair for line in lines(value) for pair in _PAIR_BREAK.split(line)]
+    return [pair for line in _lines(value) for pair in _PAIR_BREAK.split(line)]

@@ -67,6 +67,8 @@ class Dispatcher:
     def next_request(self) -> Request | None:
         if not (self._may_have_work or self._claimed) or self._error or self._frontier.cap:
             return None
+        if self._requests.must_wait:
+            return None
         with self._error.catching():
             for _ in range(_BURST):
                 if not self._claimed and not self._claim():
@@ -150,6 +152,8 @@ class Dispatcher:
         stored = self._requests.stand_in(task)
         if self._fetch_policy.rules.is_removed(key):
             outcomes.no_page(task, Refusal("removed"))
+        elif refusal := self._requests.refusal(task):
+            outcomes.no_page(task, refusal)
         elif refusal := self._fetch_policy.origin_refusal(origin, task.entry.url):
             unread = refusal is origin.bar and refusal.reason == "robots"
             outcomes.no_page(task, refusal, outage=unread)

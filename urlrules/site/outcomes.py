@@ -56,6 +56,10 @@ class Outcomes:
         refusal = Refusal("failed", None, failure.detail)
         return self.no_page(task, refusal, status=failure.status, outage=failure.may_pass)
 
+    def put_back(self, task: CrawlTask, wait: float = 0) -> None:
+        """Queue the URL as if it had not been asked for."""
+        self._frontier.release(task.claim, wait)
+
     def again(self, task: CrawlTask) -> None:
         """Ask for the URL once more, and without validators."""
         self._frontier.release(task.claim, attempts=1)

@@ -14,6 +14,8 @@ from urlrules.fetch.throttle import Throttle
 from urlrules.filtering.crawl_policy import CrawlPolicy, may_be_sitemap
 from urlrules.frontier.counters import SITEMAP_PAGES
 from urlrules.frontier.frontier import Frontier
+from urlrules.login.client import LoginError, NoAnswer
+from urlrules.login.session import NotAPage, Refetch, Session
 from urlrules.outcome import Refusal
 from urlrules.parse.links import absolute
 from urlrules.parse.media_types import media_type_of
@@ -39,15 +41,29 @@ class ResponseHandler:
         policy: CrawlPolicy,
         throttle: Throttle,
         retries: RetryPolicy,
+        session: Session | None,
     ) -> None:
-        self._outcomes, self._pages = outcomes, pages
+        self._outcomes, self._pages, self._session = outcomes, pages, session
         self._frontier, self._policy = frontier, policy
         self._throttle, self._retries = throttle, retries
 
     async def answered(self, task: CrawlTask, request: Request, response: Response) -> Kept | None:
         """Return the page if it is kept and nothing stands in the way of emitting it."""
         try:
+            if self._session:
+                await self._session.check(task.entry, response)
             return await self._answered(task, request, response)
+        except Refetch as again:
+            self._outcomes.put_back(task, again.wait)
+            return None
+        except LoginError:
+            self._outcomes.put_back(task)
+            raise
+        except NoAnswer as error:
+            self._outcomes.failure(task, error.failure)
+            return None
+        except NotAPage as error:
+            refusal, outage = error.refusal, False
         except TooLarge as error:
             refusal, outage = Refusal("too-large", None, str(error)), False
         except NotASitemap as error:

@@ -17,6 +17,7 @@ from urlrules.errors import InputError
 from urlrules.frontier.frontier import Frontier
 from urlrules.frontier.outbox import Outbox
 from urlrules.item import PageItem
+from urlrules.login.session import Session
 from urlrules.outcome import Refusal
 from urlrules.output.progress import show_progress
 from urlrules.output.stats import publish_stats
@@ -54,12 +55,13 @@ class Runner:
         alarm: Alarm,
         error: RunError,
         conclude: Callable[[], bool],
+        session: Session | None,
     ) -> None:
         self._crawler, self._frontier, self._store = crawler, frontier, frontier.store
         self._outbox, self._seeder, self._scheduler = outbox, seeder, scheduler
         self._dispatcher, self._responses, self._emitter = dispatcher, responses, emitter
         self._shutdown, self._alarm, self._error = shutdown, alarm, error
-        self._conclude = conclude
+        self._conclude, self._session = conclude, session
         self._loop: asyncio.Task[None] | None = None
         self._beaten = time.monotonic()
         #: The round is over; and this run has nothing more to do for it.
@@ -113,6 +115,8 @@ class Runner:
         with self._error.catching():
             self._complete = crawl.finished
             if not self._complete:
+                if self._session:
+                    await self._session.open()
                 self._emitter.open(output_starts_empty=self._shutdown.output_starts_empty)
                 self._seeder.sync()
             while engine.running and not self._error and not self._complete:

@@ -125,6 +125,15 @@ def take_over_pace(settings: BaseSettings, options: Options) -> Paces:
     return Paces(pace, slots)
 
 
+def identify(settings: BaseSettings, options: Options, header_agent: str | None) -> None:
+    """The options that say who is crawling outrank the project's settings."""
+    if agent := options.user_agent or header_agent:
+        settings.set("USER_AGENT", agent, settings.maxpriority())
+    if options.cookie_file or options.login_url:
+        settings.set("COOKIES_ENABLED", True, settings.maxpriority())
+        settings.set("COOKIES_DEBUG", False, settings.maxpriority())
+
+
 def take_private_headers(settings: BaseSettings) -> dict[str, Any]:
     """Remove credentials from the headers that Scrapy sends to every host, and return them."""
     headers = settings["DEFAULT_REQUEST_HEADERS"]

@@ -1,10 +1,12 @@
 """Queueing the start URLs, and what follows from where they lead: the scope and the sitemaps."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 
 from urlrules.errors import InputError
 from urlrules.fetch.policy import FetchPolicy
+from urlrules.fetch.requests import Requests
 from urlrules.filtering.crawl_policy import CrawlPolicy, reads_sitemaps
 from urlrules.filtering.scope import takes_scope_along
 from urlrules.frontier.counters import REMOVALS, SCOPE_GROWN
@@ -18,6 +20,8 @@ from urlrules.urls.parts import origin_of
 _CHUNK = 1000
 #: A long list of start URLs draws a guess at a sitemap for only this many of its directories.
 _MAX_DIRECTORIES = 20
+#: Marks, among the stored parts of the scope, an origin that a start URL took its headers to.
+_GETS_HEADERS = "headers "
 
 
 def mark_out_scope(seeds: Seeds, policy: CrawlPolicy) -> set[str]:
@@ -40,8 +44,14 @@ class Seeder:
     """Starts the frontier off, and keeps the crawl policy in step with other workers."""
 
     def __init__(
-        self, seeds: Seeds, policy: CrawlPolicy, frontier: Frontier, fetch_policy: FetchPolicy
+        self,
+        seeds: Seeds,
+        policy: CrawlPolicy,
+        frontier: Frontier,
+        fetch_policy: FetchPolicy,
+        requests: Requests,
     ) -> None:
+        self._requests = requests
         self._seeds, self._policy, self._fetch_policy = seeds, policy, fetch_policy
         self._frontier, self._store = frontier, frontier.store
         self._scope = policy.url_filter.scope
@@ -60,7 +70,7 @@ class Seeder:
         if (now := self._progress()) == self._synced:
             return
         self._synced = now
-        self._scope.add(keys(self._store, "scope"))
+        self._take_in(keys(self._store, "scope"))
         self._policy.set_removed(keys(self._store, "removed"))
         if (epoch := self._store.counters.get(EPOCH, 0)) != self._epoch:
             self._epoch = epoch
@@ -80,6 +90,8 @@ class Seeder:
         if page and page.redirect:
             if takes_scope_along(entry.url, page.redirect):
                 self._widen(self._scope.landing_part(page.redirect))
+            if self._requests.headers_follow(entry.url, page.redirect):
+                self._widen(_GETS_HEADERS + origin_of(page.redirect))
             return
         if not entry.redirects:
             self._widen(self._scope.part(entry.url))
@@ -116,9 +128,16 @@ class Seeder:
             transaction.count(SCOPE_GROWN)
 
         transact(self._store, work)
-        self._scope.add([part])
+        self._take_in([part])
         if not self._store.shared:
             self._synced = self._progress()
+
+    def _take_in(self, parts: Iterable[str]) -> None:
+        for part in parts:
+            if part.startswith(_GETS_HEADERS):
+                self._requests.send_headers_to([part.removeprefix(_GETS_HEADERS)])
+            else:
+                self._scope.add([part])
 
     def _progress(self) -> tuple[int | None, ...]:
         return tuple(map(self._store.counters.get, (SCOPE_GROWN, REMOVALS, EPOCH)))

@@ -23,6 +23,7 @@ class Seeds:
             if named := re.match(r"https?://[^/?#@\s]+@[\w.:-]+(?=/|$)", rule):
                 self._clean(named[0], "include")
         self.sitemaps = [self._clean(url, "sitemap") for url in options.sitemap]
+        self.login_url = options.login_url and self._clean(options.login_url, "login_url")
         if self.sitemaps and not self._typed and not self._files:
             self._typed = (origin_of(self.sitemaps[0]),)
 

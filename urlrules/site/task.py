@@ -11,6 +11,8 @@ from scrapy.settings import BaseSettings
 from urlrules.fetch.requests import BodyLimit, Requests
 from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.frontier.frontier import Frontier
+from urlrules.login.session import Session
+from urlrules.outcome import Refusal
 from urlrules.storage.model import Entry, Page
 from urlrules.storage.store import Claim
 
@@ -40,6 +42,7 @@ class TaskRequests:
         frontier: Frontier,
         policy: CrawlPolicy,
         callbacks: tuple[Callable[..., Any], Callable[..., Any]],
+        session: Session | None,
         *,
         reading: str,
         lists_only: bool,
@@ -47,8 +50,17 @@ class TaskRequests:
         """With ``lists_only``, the sitemaps' word is taken for their pages."""
         self._requests, self._frontier, self._policy = requests, frontier, policy
         self._callbacks, self._reading, self._lists_only = callbacks, reading, lists_only
+        self._session = session
         self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+
+    @property
+    def must_wait(self) -> bool:
+        """Whether a login is under way."""
+        return self._session is not None and not self._session.is_ready
+
+    def refusal(self, task: CrawlTask) -> Refusal | None:
+        return self._session.refusal(task.entry) if self._session else None
 
     def stand_in(self, task: CrawlTask) -> Page | None:
         """A page that can take the place of a response: at once if it is of this round."""
@@ -62,6 +74,8 @@ class TaskRequests:
 
     def make(self, task: CrawlTask, stored: Page | None) -> Request:
         entry, headers, meta = task.entry, {}, dict[str, Any]({TASK: task})
+        if self._session:
+            meta |= self._session.meta(entry)
         if stored and not entry.attempts and _may_be_revalidated(stored):
             validators = {b"If-None-Match": stored.etag, b"If-Modified-Since": stored.last_modified}
             headers = {name: it.encode("latin-1") for name, it in validators.items() if it}

@@ -24,6 +24,13 @@ from urlrules.frontier import rounds
 from urlrules.frontier.closing import conclude
 from urlrules.frontier.frontier import Frontier
 from urlrules.frontier.outbox import Outbox
+from urlrules.login.client import SessionClient
+from urlrules.login.credentials import Credentials
+from urlrules.login.form import LoginForm
+from urlrules.login.renderer import WatchedRenderer
+from urlrules.login.session import Session
+from urlrules.login.signs import SignReader
+from urlrules.login.witnesses import Probe
 from urlrules.options.definition import Options
 from urlrules.options.spelling import Interface
 from urlrules.output.feeds import Feeds
@@ -72,10 +79,7 @@ def wire(
 ) -> Wired:
     """Raises InputError for anything wrong with the options, having changed nothing."""
     settings = crawler.settings
-    if options.user_agent:
-        settings.set("USER_AGENT", options.user_agent, settings.maxpriority())
     obeys = settings.getbool("ROBOTSTXT_OBEY")
-    agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
     if others := {it.lower().rstrip(":/") for it in options.schemes} - {"http", "https"}:
         raise InputError(f"schemes: the site spider fetches http and https, not {min(others)}.")
 
@@ -84,12 +88,18 @@ def wire(
     rules = policy.url_filter.rules
     seeds = Seeds(options, rules)
     origins = mark_out_scope(seeds, policy)
+    credentials = Credentials(options, scrapy_settings.take_private_headers(settings), origins)
+    scrapy_settings.identify(settings, options, credentials.user_agent)
+    signs, always_renders = None, options.render == "always"
+    if credentials.may_log_in or seeds.credentials:
+        policy.refuse_unsafe_links()
+        signs = SignReader(options.logged_in, always_renders=always_renders)
+    agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
     config = _parse_config(policy, agent, obeys)
     reading = reading_digest(options, config)
     reporter = Reporter(crawler, spider, options)
     feeds = Feeds(crawler, reporter.paths, protect=True, site=(options, lambda: frontier))
-    private_headers = scrapy_settings.take_private_headers(settings)
-    requests = Requests(crawler, seeds.credentials, private_headers, origins)
+    requests = Requests(crawler, seeds.credentials, credentials.headers, origins)
     paces, retries = scrapy_settings.take_over_pace(settings, options), RetryPolicy(settings)
 
     frontier = _open_frontier(policy, stored_options(options, seeds, seeds.sitemaps, obeys))
@@ -100,18 +110,48 @@ def wire(
         settings.set("FEED_STORE_EMPTY", False, "cmdline")
 
     # Whether and when a URL is fetched.
-    typed_hosts = dict.fromkeys(hostname(f"{url}/") for url in (*origins, *seeds.sitemaps))
+    typed = filter(None, (*origins, *seeds.sitemaps, seeds.login_url))
+    typed_hosts = dict.fromkeys(hostname(f"{url}/") for url in typed)
     guard = None if options.allow_private else AddressGuard(typed_hosts)
     throttle = Throttle(store, paces, retries, requests, options.max_wait)
     robots = RobotsReader(requests, retries, store, frontier.crawl.round)
     fetch_policy = FetchPolicy(policy, guard, robots, throttle, agent=agent, obeys=obeys)
 
+    # The browser, and the login.
+    network = Network(crawler, fetch_policy, requests, retries, options.render_timeout)
+    renderer_type = WatchedRenderer if signs else Renderer
+    renderer = renderer_type(crawler, network, RenderOptions.of(options, settings))
+    renderer.set_local_storage(credentials.saved.local_storage)
+    session = None
+    if signs:
+        client, form = SessionClient(crawler, fetch_policy, requests, retries), None
+        if url := seeds.login_url:
+            form = LoginForm(
+                url,
+                credentials,
+                client,
+                renderer,
+                signs,
+                retries,
+                crawler,
+                always_renders=always_renders,
+            )
+        probe = Probe(client, renderer, signs)
+        session = Session(crawler, credentials, requests, signs, probe, form)
+
     # From the queue to requests.
     alarm, error = Alarm(), RunError()
-    seeder = Seeder(seeds, policy, frontier, fetch_policy)
+    seeder = Seeder(seeds, policy, frontier, fetch_policy, requests)
     outcomes = Outcomes(frontier, throttle, seeder, crawler, outbox.run)
     tasks = TaskRequests(
-        settings, requests, frontier, policy, callbacks, reading=reading, lists_only=lists_only
+        settings,
+        requests,
+        frontier,
+        policy,
+        callbacks,
+        session,
+        reading=reading,
+        lists_only=lists_only,
     )
     capacity = settings.getint("CONCURRENT_REQUESTS") or 10_000
     dispatcher = Dispatcher(
@@ -120,11 +160,10 @@ def wire(
     scheduler = SiteScheduler(crawler, dispatcher)
 
     # From responses to items.
-    network = Network(crawler, fetch_policy, requests, retries, options.render_timeout)
     pages = PageReader(
         config,
         policy,
-        Renderer(crawler, network, RenderOptions.of(options, settings)),
+        renderer,
         frontier,
         reading=reading,
         follows_refresh=settings.getbool("METAREFRESH_ENABLED"),
@@ -137,12 +176,13 @@ def wire(
         seeder,
         scheduler,
         dispatcher,
-        ResponseHandler(outcomes, pages, frontier, policy, throttle, retries),
+        ResponseHandler(outcomes, pages, frontier, policy, throttle, retries, session),
         Emitter(frontier, outbox, error, changes_only=options.changes_only),
         Shutdown(crawler, frontier, outbox, feeds, pages, explanation, error),
         alarm,
         error,
         partial(conclude, frontier, max_gone=options.max_gone, drop_orphans=options.drop_orphans),
+        session,
     )
     return Wired(runner, scheduler, fetch_policy)
 
@@ -160,7 +200,7 @@ def _parse_config(policy: CrawlPolicy, agent: str, obeys: bool) -> ParseConfig:
         extracts=options.content != "none" or options.min_text > 0,
         agent=product_token(agent),
         obeys=obeys and options.robots_meta,
-        link_text=policy.url_filter.rules.reads_link_text or policy.internal.reads_link_text,
+        link_text=policy.reads_link_text,
         max_links=options.max_links,
         sections=bool(options.chunk_size),
         fields=options.fields,
