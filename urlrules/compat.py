@@ -10,6 +10,7 @@ from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import cookies as scrapy_cookies
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import Headers, Response
@@ -21,6 +22,7 @@ from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.referer import RefererMiddleware
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.misc import load_object
+from tldextract import TLDExtract
 
 _ERROR_STAT = "finish_reason_error"
 
@@ -97,6 +99,12 @@ def reset_cookies(crawler: Crawler, cookies: Iterable[Cookie]) -> bool:
     for cookie in cookies:
         jar.set_cookie(cookie)
     return True
+
+
+def use_bundled_suffix_list() -> None:
+    """Scrapy would download the public suffix list for the first cookie, and block meanwhile."""
+    bundled = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    scrapy_cookies._split_domain = bundled
 
 
 def has_cookie_jars(middleware: CookiesMiddleware) -> bool:

@@ -12,6 +12,7 @@ from scrapy.core.downloader.handlers import DownloadHandlers
 from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
 from scrapy.core.scraper import Scraper
 from scrapy.core.spidermw import SpiderMiddlewareManager
+from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.extensions.feedexport import FeedSlot
@@ -75,6 +76,13 @@ def test_a_reset_jar_keeps_a_host_s_cookie_from_its_subdomains():
     for host, sent in ("site.example", b"a=1"), ("sub.site.example", None):
         middleware.process_request(request := Request(f"http://{host}/"))
         assert request.headers.get("Cookie") == sent
+
+
+def test_cookies_are_judged_by_the_bundled_suffix_list():
+    assert "_split_domain" in cookies._is_public_domain.__code__.co_names
+    compat.use_bundled_suffix_list()
+    assert cookies._split_domain.suffix_list_urls == ()
+    assert cookies._is_public_domain("co.uk")
 
 
 def test_the_referrer_policy():

@@ -25,6 +25,10 @@ class SessionStamp:
 class LazyCookiesMiddleware(CookiesMiddleware):
     """Leaves the cookie jars alone until there is a first cookie."""
 
+    def __init__(self, debug: bool = False) -> None:
+        super().__init__(debug)
+        compat.use_bundled_suffix_list()
+
     def process_request(self, request: Request) -> Any:  # type: ignore[override]
         if given := request.meta.get(USER_COOKIES):
             request.meta["dont_merge_cookies"] = False
