@@ -132,6 +132,28 @@ def header_lists(headers: Headers) -> Mapping[bytes, list[bytes]]:
     return {name.lower(): values for name, values in dict.items(headers) if values}
 
 
+def add_missing_headers(headers: Headers, defaults: Headers) -> None:
+    present = set(map(bytes.lower, headers))
+    missing = {name: it[:] for name, it in dict.items(defaults) if name.lower() not in present}
+    dict.update(headers, missing)
+
+
+def headers_of(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
+    """The same as ``Headers(pairs)`` but for the names' letter case, at a fifth of the cost."""
+    headers = Headers()
+    for name, value in pairs:
+        dict.setdefault(headers, name.title(), []).append(value)
+    return headers
+
+
+def header_pairs(headers: Headers) -> list[tuple[str, str]]:
+    return [
+        (name.decode(), value.decode(errors="replace"))
+        for name, values in dict.items(headers)
+        for value in values
+    ]
+
+
 def feed_slot_count(slot: Any) -> tuple[str, int]:
     """The feed that the ``feed_slot_closed`` signal is about, and the items written to it."""
     return slot.uri_template, slot.itemcount

@@ -14,10 +14,9 @@ from scrapy.exceptions import (
     DownloadConnectionRefusedError,
     DownloadFailedError,
     DownloadTimeoutError,
-    ResponseDataLossError,
     StopDownload,
 )
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from yarl import URL
 
 from urlrules import compat
@@ -61,13 +60,11 @@ class Client:
 
     async def _send(self, request: Request, timeout: float, now: float) -> aiohttp.ClientResponse:
         proxy, is_tls = request.meta.get("proxy"), request.url.startswith("https:")
-        headers, for_proxy = [], None
-        for name, values in request.headers.items():
-            pairs = [(name.decode(), value.decode(errors="replace")) for value in values]
-            if name != b"Proxy-Authorization" or (proxy and not is_tls):
-                headers += pairs
-            elif proxy:
-                for_proxy = dict(pairs)  # Through a tunnel, it is for the proxy alone.
+        headers, for_proxy = compat.header_pairs(request.headers), None
+        if proxy and is_tls:
+            # Through a tunnel, the proxy's password is for the proxy alone.
+            for_proxy = {name: it for name, it in headers if name.lower() == "proxy-authorization"}
+            headers = [pair for pair in headers if pair[0] not in for_proxy]
         if not self._keeps_alive(host_of(request.url), now):
             headers.append(("Connection", "close"))
         return await self._session(bool(proxy)).request(
@@ -83,7 +80,7 @@ class Client:
         )
 
     async def _read(self, request: Request, answer: aiohttp.ClientResponse) -> Response:
-        headers, chunks, flags, stop = Headers(answer.raw_headers), [], [], None
+        headers, chunks, flags, stop = compat.headers_of(answer.raw_headers), [], [], None
         try:
             length = answer.content_length
             stop = self._signal(
@@ -92,23 +89,16 @@ class Client:
             while not stop and (chunk := await answer.content.readany()):
                 chunks.append(chunk)
                 stop = self._signal(signals.bytes_received, request, data=chunk)
-        except aiohttp.ClientPayloadError as error:
-            default = self._settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
-            if request.meta.get("download_fail_on_dataloss", default):
-                raise ResponseDataLossError(str(error)) from error
+        except aiohttp.ClientPayloadError:
             flags.append("dataloss")
         body = b"".join(chunks)
         flags += ["download_stopped"] if stop else []
         protocol = "HTTP/{}.{}".format(*answer.version or (1, 1))
         kind = compat.response_class(headers, request.url, body)
         response = kind(
-            request.url,
-            status=answer.status,
-            headers=headers,
-            body=body,
-            flags=flags,
-            protocol=protocol,
+            request.url, status=answer.status, body=body, flags=flags, protocol=protocol
         )
+        response.headers = headers  # As an argument, they would be copied.
         if stop and stop.fail:
             stop.response = response
             raise stop

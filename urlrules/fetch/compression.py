@@ -40,10 +40,6 @@ class DataLossMiddleware:
             raise NotConfigured
         return cls()
 
-    def process_request(self, request: Request) -> None:
-        if BODY_LIMIT in request.meta:
-            request.meta["download_fail_on_dataloss"] = False
-
     def process_response(self, request: Request, response: Response) -> Response:
         if "dataloss" in response.flags and response.status < 300 and BODY_LIMIT in request.meta:
             raise ResponseDataLossError("the connection closed before the end of the body")

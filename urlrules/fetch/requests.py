@@ -134,6 +134,8 @@ class Requests:
             # This replaces Scrapy's limit, which may strike before the headers are seen.
             BODY_LIMIT: limit,
             "download_maxsize": 0,
+            # `DataLossMiddleware` decides, since a redirect with half a body is still a redirect.
+            "download_fail_on_dataloss": False,
         }
         headers = ({} if as_visitor else self._secrets(url)) | (headers or {})
         if referrer and (referer := self._referer(referrer.partition("#")[0], url)):

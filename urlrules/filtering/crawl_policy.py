@@ -78,7 +78,7 @@ class CrawlPolicy:
         if entry.state == "queued" and page.nofollow:
             entry.skip("nofollow")
         elif entry.state == "queued" and url in page.trapped:
-            entry.skip(*self._trap("variants", "variations of a page brought nothing new"))
+            entry.skip(*self._trap("variants", "variants of a page had no new content"))
         return key, entry
 
     def redirect(self, parent: Entry, target: str) -> Offer:
@@ -250,7 +250,7 @@ class CrawlPolicy:
         if url.count("&") >= options.trap_params > 0:
             return self._trap("params", "parameters are the most for a URL")
         if entry.chain > options.trap_chain > 0:
-            return self._trap("chain", "pages in a row differed only in numbers")
+            return self._trap("chain", "pages in a row had no new content")
         if entry.depth > options.trap_depth > 0:
             return self._trap("depth", "clicks are the most from a start URL")
         if url.count("/") > options.trap_repeats + 2 > 2 and (

@@ -42,6 +42,7 @@ from urlrules.site.alarm import Alarm
 from urlrules.site.dispatcher import Dispatcher
 from urlrules.site.emitter import Emitter
 from urlrules.site.explanation import Explanation
+from urlrules.site.idle_middlewares import drop_idle_middlewares
 from urlrules.site.outcomes import Outcomes
 from urlrules.site.pages import PageReader
 from urlrules.site.responses import ResponseHandler
@@ -126,18 +127,11 @@ def wire(
     if signs:
         client, form = SessionClient(crawler, fetch_policy, requests, retries), None
         if url := seeds.login_url:
-            form = LoginForm(
-                url,
-                credentials,
-                client,
-                renderer,
-                signs,
-                retries,
-                crawler,
-                always_renders=always_renders,
-            )
-        probe = Probe(client, renderer, signs)
-        session = Session(crawler, credentials, requests, signs, probe, form)
+            parts = credentials, client, renderer, signs, retries, crawler
+            form = LoginForm(url, *parts, always_renders=always_renders)
+        session = Session(
+            crawler, credentials, requests, signs, Probe(client, renderer, signs), form
+        )
 
     # From the queue to requests.
     alarm, error = Alarm(), RunError()
@@ -184,6 +178,7 @@ def wire(
         partial(conclude, frontier, max_gone=options.max_gone, drop_orphans=options.drop_orphans),
         session,
     )
+    drop_idle_middlewares(settings)
     return Wired(runner, scheduler, fetch_policy)
 
 

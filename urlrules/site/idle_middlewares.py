@@ -1,0 +1,40 @@
+"""Leaving out the built-in downloader middlewares that have nothing to do for a crawl.
+
+Each costs some microseconds a request just by being there. With any component of the user's, all of
+them stay, since that may make requests of its own or rely on their order.
+"""
+
+from urllib.request import getproxies
+
+from scrapy.downloadermiddlewares.defaultheaders import DefaultHeadersMiddleware
+from scrapy.downloadermiddlewares.downloadtimeout import DownloadTimeoutMiddleware
+from scrapy.downloadermiddlewares.httpauth import HttpAuthMiddleware
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+from scrapy.downloadermiddlewares.uriuserinfo import UriUserInfoMiddleware
+from scrapy.downloadermiddlewares.useragent import UserAgentMiddleware
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from urlrules.fetch.defaults import RequestDefaultsMiddleware
+from urlrules.fetch.other_requests import OtherRedirects, OtherRefreshes, OtherRetries
+
+_MIDDLEWARES = "DOWNLOADER_MIDDLEWARES"
+_COMPONENTS = ("ADDONS", _MIDDLEWARES, "EXTENSIONS", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES")
+_DEFAULTS = {DownloadTimeoutMiddleware, DefaultHeadersMiddleware, UserAgentMiddleware}
+
+
+def drop_idle_middlewares(settings: BaseSettings) -> None:
+    listed = [
+        (load_object(it), at) for name in _COMPONENTS for it, at in settings.getdict(name).items()
+    ]
+    is_foreign = (at is not None and not it.__module__.startswith("urlrules.") for it, at in listed)
+    if any(is_foreign) or any(it in _DEFAULTS for it, _ in listed):
+        return
+    idle = [*_DEFAULTS, UriUserInfoMiddleware, OtherRetries, OtherRefreshes, OtherRedirects]
+    if not settings["HTTPAUTH_USER"] and not settings["HTTPAUTH_PASS"]:
+        idle.append(HttpAuthMiddleware)
+    if not {"http", "https"} & getproxies().keys():
+        idle.append(HttpProxyMiddleware)
+    for middleware in idle:
+        settings.set_in_component_priority_dict(_MIDDLEWARES, middleware, None)
+    settings.set_in_component_priority_dict(_MIDDLEWARES, RequestDefaultsMiddleware, 400)
