@@ -32,6 +32,7 @@ from urlrules.extract.features import Layout
 from urlrules.extract.forest import LEAVES
 from urlrules.extract.repair import repair
 from urlrules.extract.segments import segment
+from urlrules.extract.tree import Classes
 from urlrules.extract.vocabulary import Vocabulary, damping, names_in
 from urlrules.parse.html import Document
 
@@ -86,8 +87,9 @@ def layout_of(page: LabelledPage) -> Layout | None:
     document.show_noscript()
     if document.body is None:
         return None
-    repair(document.body)
-    remove_clutter(document.body)
+    classes = Classes(document.body)
+    repair(document.body, classes)
+    remove_clutter(document.body, classes)
     blocks, branches = segment(document.body)
     return Layout(blocks, branches, document.title or "") if blocks else None
 

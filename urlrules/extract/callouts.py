@@ -2,7 +2,7 @@
 
 from turbohtml import Element
 
-from urlrules.extract.tree import HEADINGS, words
+from urlrules.extract.tree import HEADINGS, Classes, words
 
 _CLASSES = words(
     "admonition admonitionblock theme-admonition custom-block callout markdown-alert notecard"
@@ -15,12 +15,10 @@ _TITLES = (
 _BOXES = words("div aside details section p")
 
 
-def quote_callouts(root: Element, classes: frozenset[str]) -> list[Element]:
-    """Turn the boxes into `<blockquote>`, on a page that uses these classes. Return them."""
-    if not (used := classes & _CLASSES):
-        return []
+def quote_callouts(root: Element, classes: Classes) -> list[Element]:
+    """Turn the boxes into `<blockquote>`, and return them."""
     quotes = []
-    for box in root.select(",".join(f".{name}" for name in sorted(used))):
+    for box in classes.select(root, _CLASSES):
         # A page may have such a class on the wrapper of all its content, or on a part of a box.
         if box.tag not in _BOXES or box.select_one("h1") or box.closest("blockquote, td"):
             continue

@@ -34,7 +34,7 @@ class Classifier:
     def choose(self, layout: Layout) -> list[bool]:
         """For each block, whether it stays."""
         kinds = self._vocabulary.page_kinds(layout.distinct_labels)
-        scores = map(self._forest.score, layout.rows(self._vocabulary, kinds))
+        scores = self._forest.scores(layout.rows(self._vocabulary, kinds))
         chances = [1 / (1 + exp(-score / SCALE)) for score in scores]
         rule_out_extras(layout, chances, is_article=kinds.article > kinds.forum)
         bar = _CAUTION * _best_f1(chances, [look.size for look in layout.looks])

@@ -6,31 +6,32 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from urlrules.extract.density import ANY_HEADING
-from urlrules.extract.tree import HEADINGS, outermost, parent_of, remove, words
+from urlrules.extract.tree import HEADINGS, Classes, outermost, parent_of, remove, words
 
 _SILENT = words("script style template link meta noembed noframes rp rt annotation annotation-xml")
 _CONTROLS = words("iframe select datalist textarea")
 _CANDIDATES = (*_SILENT, *_CONTROLS, "button", "svg", "title", "noscript")
 # Links, apart from the many that Sphinx and MkDocs mark as cross-references and menu items.
-# Then MediaWiki's "Retrieved from" and "Redirected from".
-_LINKS_AND_NOTES = "a:not(.reference,.md-nav__link),div.printfooter,span.mw-redirectedfrom"
+_LINKS = "a:not(.reference,.md-nav__link)"
+# MediaWiki's "Retrieved from" and "Redirected from".
+_THEME_CLASSES = ("printfooter", "mw-redirectedfrom")
 _EDIT_PAGE = (
     r"(?:edit|improve) (?:this |the )?(?:page|doc|article)(?: on \w+)?|edit (?:this )?on \w+"
     r"|suggest (?:an edit|edits|changes)(?: to this page)?|view (?:page source|source of this page)"
 )
 _EDIT_TITLE = re.compile(_EDIT_PAGE, re.IGNORECASE)
 _AID = re.compile(
-    r"\s*+(?:(?P<mark>[\u200b¶§#🔗⚓\uf0c1]{0,2}[\s\u200b\ufe0e\ufe0f]*+)"
+    r"(?P<mark>[\u200b¶§#🔗⚓\uf0c1]{0,2}[\s\u200b\ufe0e\ufe0f]*+)"
     r"|(?P<section>edit|edit source)"
     rf"|(?i:(?P<edit>[✏📝]?\ufe0f?\s*+(?:{_EDIT_PAGE}))"
     r"|(?:skip|jump) to (?:the )?(?:main|content|nav|search).{0,15}"
-    r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?|next\s*(?:->|[>»›→]+))\s*+)"
+    r"|(?:<-|[<«‹←]+)\s*prev(?:ious)?|next\s*(?:->|[>»›→]+))"
 )
 _PERMALINK_CLASS = re.compile(r"permalink|headerlink|anchor|hash-link", re.IGNORECASE)
 _LONGEST_LABEL = 30
 
 
-def remove_clutter(body: Element) -> None:
+def remove_clutter(body: Element, classes: Classes) -> None:
     """Clean the element's descendants."""
     for node in list(body.iter_elements(_CANDIDATES)):
         tag = node.tag
@@ -45,10 +46,10 @@ def remove_clutter(body: Element) -> None:
             node.insert_after(Text(" "))
         else:
             node.decompose()
-    for node in body.select(_LINKS_AND_NOTES):
-        if node.tag != "a":
-            remove(node)
-        elif (match := _AID.fullmatch(node.text)) and (aid := _page_aid(node, match)):
+    for node in classes.select(body, _THEME_CLASSES):
+        remove(node)
+    for link in body.select(_LINKS):
+        if (match := _AID.fullmatch(link.text.strip())) and (aid := _page_aid(link, match)):
             _remove_keeping_id(aid)
 
 

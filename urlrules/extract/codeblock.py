@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from urlrules.extract.tree import BLOCKS, neighbour, outermost, parent_of, words
+from urlrules.extract.tree import BLOCKS, neighbour, parent_of, words
 
 GUTTER_CLASSES = words(
     "linenos lineno linenodiv linenumber linenum line-number line-numbers line-numbers-wrapper"
@@ -34,7 +34,7 @@ _NUMBERS = re.compile(r"[\d\s.:|]*")
 _BADGE = re.compile(r"[\w+#-]{1,20}")
 _BADGE_CLASS = re.compile(r"(?:^|[\s_-])lang(?:uage)?(?:$|\s|[_-](?:label|badge|name|tag))")
 _EDGE = "\0"  # The parser lets no NUL into a text node, so a page cannot imitate this mark.
-_SPARE_EDGES = re.compile(r"(?:(?<=\n)|^)\0+")
+_SPARE_EDGES = re.compile(r"\0(?<![^\n]\0)\0*")
 _EDGES = re.compile(r"\0+")
 _LINE_TAGS = tuple(BLOCKS)
 
@@ -78,7 +78,7 @@ def repair_code_blocks(blocks: Iterable[Element]) -> None:
             if before and _is_badge(other, text, language):
                 language = language or text.lower()
                 other.extract()
-            elif text[:1].isdigit() and _is_gutter(other, pre, before):
+            elif text[:1].isdigit() and text[-1].isdigit() and _is_gutter(other, pre, before):
                 other.extract()
         if language and not pre.has_class(name := f"language-{language}"):
             pre.attrs["class"] = f"{name} {pre.attr('class') or ''}".strip()
@@ -137,9 +137,9 @@ def _language_in(classes: str) -> str:
     return named[1].lower() if named else ""
 
 
-def flatten_code_blocks(root: Element) -> None:
+def flatten_code_blocks(blocks: Iterable[Element]) -> None:
     """Leave each `<pre>` with nothing but its text, and remove the empty ones."""
-    for pre in outermost(root, "pre"):
+    for pre in [it for it in blocks if (parent := it.parent) and not parent.closest("pre")]:
         if code := code_text(pre):
             pre.text = code
         else:

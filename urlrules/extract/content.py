@@ -15,7 +15,7 @@ from urlrules.extract.repair import repair
 from urlrules.extract.sections import Outline, Section, find_anchors
 from urlrules.extract.simplify import simplify
 from urlrules.extract.text import plain_text
-from urlrules.extract.tree import outermost, remove
+from urlrules.extract.tree import Classes, outermost, remove
 
 Form = Literal["text", "markdown", "html"]
 
@@ -53,8 +53,9 @@ class Extractor:
         for node in dropped:
             remove(node)
         anchors = find_anchors(body) if self._sections else {}
-        classes = repair(body)
-        remove_clutter(body)
+        classes = Classes(body)
+        repair(body, classes)
+        remove_clutter(body, classes)
         root = _gather(body, chosen or [main_content(body, title)])
 
         html = markup(root, Addresses(base_url)) if self._form == "html" else None

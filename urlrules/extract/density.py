@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from turbohtml import Axis, Element, Text
+from turbohtml import Element, Text
 
 from urlrules.extract.landmarks import TAGS, Part, part_of
 from urlrules.extract.tree import HEADINGS, words
@@ -28,7 +28,7 @@ def holds(node: Element, selector: str) -> bool:
 
 
 def children(node: Element) -> Iterator[Element]:
-    return iter(node.find_all(axis=Axis.CHILDREN))
+    return (child for child in node if type(child) is Element)
 
 
 def text_size(text: str) -> int:
@@ -54,7 +54,7 @@ class Measure(NamedTuple):
 
     @classmethod
     def of(cls, node: Element) -> "Measure":
-        links = [link for link in node.iter_elements("a") if link.attr("href") is not None]
+        links = node.select("a[href]")
         step = len(links) // _LINKS_MEASURED + 1
         linked = text_size("".join([link.text for link in links[::step]])) * step
         return cls(size_of(node), linked, len(links))

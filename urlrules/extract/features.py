@@ -8,12 +8,14 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
+from turbohtml import Element
+
 from urlrules.extract.density import text_size
 from urlrules.extract.segments import Block, Branch
 from urlrules.extract.tree import HEADINGS
 from urlrules.extract.vocabulary import PageKinds, Vocabulary, label_of
 
-_COUNTED = (*HEADINGS, "a", "p", "li", "input", "button", "label", "pre", "table")
+_COUNTED = "a,p,li,h1,h2,h3,h4,h5,h6,input,button,label,pre,table"
 _OPENING = 30
 _WIDE = 0.2  # A branch with this share of the page's prose is a column rather than a box.
 
@@ -83,7 +85,7 @@ class Layout:
             size = text_size(text) or 1
             tags, linked, headings = [], [], []
             for node in block.nodes:
-                for part in node.iter_elements(_COUNTED, True):
+                for part in (node, *node.select(_COUNTED)) if type(node) is Element else ():
                     tags.append(tag := part.tag)
                     if tag == "a":
                         linked.append(part.text)

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from turbohtml import Element, Text
 
 from urlrules.extract.mathml import mathml_to_tex
-from urlrules.extract.tree import collapse, neighbour, parent_of
+from urlrules.extract.tree import Classes, collapse, neighbour, parent_of
 from urlrules.extract.verbatim import VERBATIM, make_verbatim
 
-FORMULA_CLASSES = ("math", "arithmatex", "latex", "formulaInl", "formulaDsp")
-"""Classes of elements that hold TeX as their text, or as the alt text of an image."""
-
+# These elements hold TeX as their text, or as the alt text of an image.
+_CLASSES = ("math", "arithmatex", "latex", "formulaInl", "formulaDsp")
 # KaTeX, MathJax 3 and MediaWiki set MathML beside a drawing of the same formula.
 _TWINS = ".katex, mjx-container, .mwe-math-element"
 _TEX_ANNOTATION = 'annotation[encoding*="tex" i]:not([encoding^="text" i])'
@@ -22,10 +21,24 @@ _DELIMITED = re.compile(
 )
 _OPENERS = ("\\(", "\\[", "$", "\\begin{")
 _TEX_SIGNS = re.compile(r"[\\^_]")
-_TYPESETTER = re.compile(r"mathjax|katex", re.IGNORECASE)
 
 
-def repair_mathml(formulas: Iterable[Element]) -> None:
+def repair_formulas(
+    body: Element, scripts: list[Element], maths: list[Element], classes: Classes
+) -> None:
+    """Repair the formulas of a body that has these `<script>` and `<math>` elements."""
+    _repair_tex_scripts(scripts)
+    _repair_mathml(maths)
+    _repair_marked_tex(classes.select(body, _CLASSES))
+    # Such a script draws the TeX that stands anywhere in the page's text.
+    head = neighbour(body.previous_siblings)
+    loaded = [it.attr("src") or "" for it in scripts + (head.select("script") if head else [])]
+    sources = " ".join(loaded).lower()
+    if "mathjax" in sources or "katex" in sources:
+        _repair_loose_tex(body)
+
+
+def _repair_mathml(formulas: Iterable[Element]) -> None:
     """Use the TeX that a `<math>` element names as its source, or else write TeX for it."""
     for math in formulas:
         if (parent := parent_of(math)) is None or parent.closest("math") is not None:
@@ -39,7 +52,7 @@ def repair_mathml(formulas: Iterable[Element]) -> None:
         make_verbatim(holder, _in_dollars(tex, math.attr("display") == "block"))
 
 
-def repair_tex_scripts(scripts: Iterable[Element]) -> None:
+def _repair_tex_scripts(scripts: Iterable[Element]) -> None:
     """MathJax 2 keeps its source in a script, after the preview and the drawing."""
     for script in scripts:
         kind = (script.attr("type") or "").lower()
@@ -53,9 +66,9 @@ def repair_tex_scripts(scripts: Iterable[Element]) -> None:
             script.replace_with(holder)
 
 
-def repair_marked_tex(body: Element) -> None:
-    """Keep the TeX in elements with one of `FORMULA_CLASSES` as the page has it."""
-    for node in body.select(",".join(f".{name}" for name in FORMULA_CLASSES)):
+def _repair_marked_tex(marked: Iterable[Element]) -> None:
+    """Keep the TeX in elements whose class speaks of a formula as the page has it."""
+    for node in marked:
         display = node.tag == "div" or node.has_class("display") or node.has_class("formulaDsp")
         if node.tag == "img":
             if tex := (node.attr("alt") or "").strip():
@@ -70,15 +83,10 @@ def repair_marked_tex(body: Element) -> None:
             if _TEX_SIGNS.search(tex := image.attr("alt") or "") or "=" in tex:
                 make_verbatim(image, _as_formula(tex.strip(), display))
         else:
-            repair_loose_tex(node)
+            _repair_loose_tex(node)
 
 
-def loads_typesetter(scripts: Iterable[Element]) -> bool:
-    """Whether one of these scripts draws the TeX that stands anywhere in the page's text."""
-    return any(_TYPESETTER.search(script.attr("src") or "") for script in scripts)
-
-
-def repair_loose_tex(root: Element) -> None:
+def _repair_loose_tex(root: Element) -> None:
     """Keep the TeX between `\\(`, `\\[` or `$$` and their closing marks as the page has it."""
     if not _DELIMITED.search(root.text):
         return

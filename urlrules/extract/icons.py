@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from turbohtml import Element, Text
 
@@ -10,6 +10,7 @@ from urlrules.extract.tree import collapse, parent_of
 from urlrules.extract.verbatim import make_verbatim
 
 TICK, CROSS = "✓", "✗"
+EMOJI_CLASSES = ("emoji", "twemoji", "emojione", "wp-smiley")
 
 _TICKS = r"check(?:mark|ed)?|tick|yes|ok|done|true"
 _CROSSES = r"x|xmark|times|cross|close|no|remove|cancel|false"
@@ -18,10 +19,12 @@ _ICON_NAME = re.compile(
     rf"(?:^|[\s/#_:-])(?:({_TICKS})|{_CROSSES})(?:icon)?{_SHAPE}(?=$|\s|\.(?:svg|png|gif|webp))",
     re.IGNORECASE,
 )
+_FILE_PREFIX = re.compile(r"^(?:icon|green|red)[-_]")
 _LABEL = re.compile(rf"({_TICKS})|{_CROSSES}", re.IGNORECASE)
 # Utility classes such as `overflow-x` and `space-x-2` speak of an axis.
 _AXIS = re.compile(r"\b(?:overflow|space|gap|translate|scale|border|divide|inset|flip)-x\S*")
-_ICONS = ":is(svg, img, i, span:empty):is(td *, li *), td[class]:empty"
+_LONGEST_NAME = 500
+_ICONS = "svg, img, i, span:empty, td[class]:empty"
 _CONTROL = re.compile(
     r"\W*(?:cop(?:y|ied)|close|dismiss|(?:expand|collapse|show|hide|toggle|open|load|read|view)\b"
     r"|menu|search|share|print|subscribe|sign|log ?in|next|prev|back|play|add to|buy|accept)",
@@ -35,12 +38,10 @@ def repair_icons(body: Element) -> None:
 
     Ticks in a list with no cross are only bullets.
     """
-    if not (icons := body.select(_ICONS)):
-        return
     ticks: list[tuple[Element, Element | None]] = []
     crossed = set()
-    text_of = cache(lambda cell: cell.text.strip())
-    for icon in icons:
+    texts: dict[Element, str] = {}  # A cell may hold very many icons.
+    for icon in body.select(_ICONS):
         holder = icon.closest("td, li, a, button, pre, code")
         if holder is None or holder.tag not in ("td", "li") or icon.parent is None:
             continue
@@ -49,7 +50,9 @@ def repair_icons(body: Element) -> None:
         mark = _mark_of(icon)
         if holder.tag == "td":
             label = "" if icon.tag == "img" else _label_of(icon)
-            if label and not _LABEL.fullmatch(label) and text_of(holder) == icon.text.strip():
+            if label and holder not in texts:
+                texts[holder] = holder.text.strip()
+            if label and not _LABEL.fullmatch(label) and texts[holder] == icon.text.strip():
                 _write(icon, label)
             elif mark:
                 _write(icon, mark)
@@ -81,20 +84,25 @@ def _mark_of(icon: Element) -> str | None:
     if icon.tag == "img":
         # A photograph's file name may end in any word, so only a name with nothing else counts.
         file = (icon.attr("src") or "").partition("?")[0].rpartition("/")[2]
-        names = [file] if _ICON_NAME.match(re.sub(r"^(?:icon|green|red)[-_]", "", file)) else []
+        names = [file] if _ICON_NAME.match(_FILE_PREFIX.sub("", file)) else []
     elif use := icon.select_one("use"):
         names += [use.attr("href"), use.attr("xlink:href")]
     if icon.tag == "svg" and (wrapper := parent_of(icon)) and wrapper.tag in ("span", "i"):
         names.append(wrapper.attr("class"))
-    named = _LABEL.fullmatch(_label_of(icon)) or _ICON_NAME.search(
-        _AXIS.sub("", " ".join(filter(None, names)))
+    return _mark_named(
+        _label_of(icon)[:_LONGEST_NAME], " ".join(filter(None, names))[:_LONGEST_NAME]
     )
+
+
+@lru_cache(maxsize=1024)
+def _mark_named(label: str, names: str) -> str | None:
+    named = _LABEL.fullmatch(label) or _ICON_NAME.search(_AXIS.sub("", names))
     return named and (TICK if named[1] else CROSS)
 
 
-def repair_emoji(body: Element) -> None:
+def repair_emoji(images: Iterable[Element]) -> None:
     """An emoji that is drawn as an image has its character as the alt text."""
-    for image in body.select("img:is(.emoji, .twemoji, .emojione, .wp-smiley)[alt]"):
+    for image in images:
         image.replace_with(Text(image.attr("alt") or ""))
 
 

@@ -89,9 +89,11 @@ _LONGEST_NAME = 300
 
 def part_of(node: Element, tag: str) -> tuple[Part, bool]:
     """The part that an element names, and whether its tag or role declares that outright."""
-    attr = node.attr
-    classes, name = attr("class") or "", attr("id") or ""
-    return _part(tag, attr("role"), classes[:_LONGEST_NAME], name[:_LONGEST_NAME])
+    classes = (node.attr("class") or "")[:_LONGEST_NAME]
+    part, declared, id_counts = _part(tag, node.attr("role"), classes)
+    if id_counts and (name := node.attr("id")):
+        part = max(part, _named(name[:_LONGEST_NAME]))
+    return part, declared
 
 
 def boilerplate_part(node: Element) -> Part | None:
@@ -101,15 +103,15 @@ def boilerplate_part(node: Element) -> Part | None:
 
 
 @lru_cache(maxsize=4096)
-def _part(tag: str, role: str | None, classes: str, name: str) -> tuple[Part, bool]:
+def _part(tag: str, role: str | None, classes: str) -> tuple[Part, bool, bool]:
+    """As `part_of`, and whether an id could say more. Ids differ from page to page; these recur."""
     declared = _ROLES.get(role or "") or TAGS.get(tag)
     if declared is Part.CONTENT:
-        return declared, True
+        return declared, True, False
     named = _named(classes)
     # A section's id is made from its heading, and tells what it is about.
-    if name and _SECTIONS.isdisjoint((tag, *classes.split())):
-        named = max(named, _named(name))
-    return max(declared or named, named), declared is not None
+    id_counts = _SECTIONS.isdisjoint((tag, *classes.split()))
+    return max(declared or named, named), declared is not None, id_counts
 
 
 @lru_cache(maxsize=4096)

@@ -44,10 +44,10 @@ def markdown(content: Simplified) -> str:
     text = content.root.to_markdown(_WITH_VERBATIM if content.tags[VERBATIM] else _PLAIN)
     # The writer escapes every underscore, and falls back on HTML where `*` would not be read as
     # emphasis. Neither helps a reader, but both must stay if the page's own code has the like.
-    if "\\_" not in content.characters:
-        text = _UNDERSCORE_IN_WORD.sub("_", text)
-    if not _EMPHASIS_TAG.search(content.characters):
-        text = _EMPHASIS_TAG.sub("", text)
+    for spare, plain in ((_UNDERSCORE_IN_WORD, "_"), (_EMPHASIS_TAG, "")):
+        mended, count = spare.subn(plain, text)
+        if count and not spare.search(content.characters):
+            text = mended
     if _BLANK_LINES.search(text):
         # Elements that write nothing have left these. In fenced code they are the page's own.
         pieces = _FENCED.split(text)

@@ -1,6 +1,7 @@
 """Spell out what position alone says: exponents, indices, fractions, footnotes and struck text."""
 
 import re
+from collections.abc import Iterable
 
 from turbohtml import Element, Node, Text
 
@@ -57,9 +58,9 @@ def _write_built_fraction(top: Element) -> bool:
     return True
 
 
-def write_fractions(root: Element) -> None:
+def write_fractions(fractions: Iterable[Element]) -> None:
     """Write the elements with one of `FRACTION_CLASSES` as `1/2`."""
-    for node in root.select(",".join(f".{name}" for name in FRACTION_CLASSES)):
+    for node in fractions:
         top = node.select_one(".num, .numerator, .top")
         bottom = node.select_one(".den, .denominator, .bottom")
         if top and bottom and (holder := parent_of(top)) and holder == bottom.parent:
@@ -78,9 +79,9 @@ def _write_fraction(node: Element, top: str, bottom: str) -> None:
     node.text = gap + "/".join(terms) + end
 
 
-def write_note_marks(root: Element) -> None:
+def write_note_marks(links: Iterable[Element]) -> None:
     """Bracket the footnote marks that only a style sheet raises."""
-    for link in root.select(",".join(f"a.{name}" for name in NOTE_CLASSES)):
+    for link in links:
         if _NOTE_MARK.fullmatch(link.text):
             _enclose(link, "[", "]")
 

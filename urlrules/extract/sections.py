@@ -85,6 +85,8 @@ class Outline:
 
     def read(self, written: str) -> tuple[str, list[Section]]:
         """The content without the marks, and its sections."""
+        if not self._sections:
+            return written, []
         pieces = _MARK.split(written)
         sections, length = [], 0
         for before, number in zip(pieces[::2], pieces[1::2], strict=False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from turbohtml import Element, Node, Text
 
@@ -12,8 +13,9 @@ _RUNNING = HEADINGS | words(
     "p pre br hr img picture b strong i em u s code kbd sub sup small mark abbr cite q time"
     " blockquote figure"
 )
-_RUNNING_IF_FLAT = words("ul ol dl a span font")
-_STRUCTURE = ("div", "article", "section", "table", "h1", "h2", "h3")
+_IF_FLAT = words("ul ol dl a span font")  # Running text, unless they hold structure.
+_STRUCTURE = "div,article,section,table,h1,h2,h3"
+_TEXT_OF = attrgetter("text")
 _SMALLEST_BRANCH = 80
 _BRANCH_SHARE = 120  # On a long page a branch has at least this part of the text: one in so many.
 _MOSTLY_SPACE = 12  # Markup is seldom indented so much that only one character in this many counts.
@@ -46,16 +48,16 @@ class Block:
 
 def segment(body: Element) -> tuple[list[Block], list[Branch]]:
     """The page's blocks and branches, in document order."""
-    page = text_size(body.text)
+    top = list(_with_texts(body))
+    page = sum([text_size(text) for _, text in top])
     small = max(_SMALLEST_BRANCH, page // _BRANCH_SHARE)
     blocks: list[Block] = []
     branches = [Branch(body, None, 0, 0, [])]
-    pending: list[tuple[Branch, Iterator[Node]]] = [(branches[0], iter(body))]
+    pending: list[tuple[Branch, Iterator[tuple[Node, str]]]] = [(branches[0], iter(top))]
     while pending:
         branch, children = pending[-1]
         last = None
-        for node in children:
-            text = node.text
+        for node, text in children:
             if not text or text.isspace():
                 if type(node) is Element:
                     branch.textless.append((node, len(blocks)))
@@ -65,10 +67,10 @@ def segment(body: Element) -> tuple[list[Block], list[Branch]]:
                 tag = node.tag
                 if tag in HEADINGS:
                     last = None
-                elif tag not in _RUNNING and (tag not in _RUNNING_IF_FLAT or _has_structure(node)):
+                elif tag not in _RUNNING and (tag not in _IF_FLAT or node.select_one(_STRUCTURE)):
                     if len(pending) < _DEEPEST and _is_branch(node, tag, text, small, page):
                         branches.append(inner := Branch(node, branch, len(blocks), 0, []))
-                        pending.append((inner, iter(node)))
+                        pending.append((inner, _with_texts(node)))
                         break
                     box = f"{tag} {node.attr('class')}"
             elif type(node) is not Text:
@@ -84,8 +86,8 @@ def segment(body: Element) -> tuple[list[Block], list[Branch]]:
     return blocks, branches
 
 
-def _has_structure(node: Element) -> bool:
-    return any(node.iter_elements(_STRUCTURE))
+def _with_texts(node: Element) -> Iterator[tuple[Node, str]]:
+    return zip(children := node.children, map(_TEXT_OF, children), strict=True)
 
 
 def _is_branch(node: Element, tag: str, text: str, small: int, page: int) -> bool:

@@ -1,7 +1,9 @@
 """Reduce the chosen content to the markup that turbohtml writes truly as text and as Markdown."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 from turbohtml import Element, NodeFilter, NodeIterator, Text
 
@@ -9,7 +11,7 @@ from urlrules.extract import marks
 from urlrules.extract.callouts import quote_callouts
 from urlrules.extract.codeblock import flatten_code_blocks
 from urlrules.extract.tables import gather_table_parts, simplify_table
-from urlrules.extract.tree import BLOCKS, HEADINGS, words
+from urlrules.extract.tree import BLOCKS, HEADINGS, Classes, words
 from urlrules.extract.verbatim import VERBATIM
 
 # The writers take the first group for inline elements, and do not know the others.
@@ -25,7 +27,7 @@ _TAGS = (*_RENAMED, *HEADINGS, *words("sup sub q del pre table ul ol blockquote 
 # These write nothing, but an empty one would open a paragraph.
 _UNWRITTEN = "span, font, label, input, a:not([href])"
 _TOUCHING = "a + a, code + code, b + b, strong + strong, i + i, em + em"
-_WRITTEN_BLOCKS = tuple(BLOCKS - {*_RENAMED, "br", "td", "th", "tr"})
+_WRITTEN_BLOCKS = BLOCKS - {*_RENAMED, "br", "td", "th", "tr"}
 
 
 class Simplified(NamedTuple):
@@ -44,8 +46,8 @@ class Simplified(NamedTuple):
     characters: str
 
 
-def simplify(root: Element, classes: frozenset[str]) -> Simplified:
-    """Simplify what lies inside the element, on a page that uses these classes."""
+def simplify(root: Element, classes: Classes) -> Simplified:
+    """Simplify what lies inside the element."""
     gather_table_parts(root)
     tags: defaultdict[str, list[Element]] = defaultdict(list)
     for node in list(root.iter_elements(_TAGS)):
@@ -54,8 +56,7 @@ def simplify(root: Element, classes: frozenset[str]) -> Simplified:
             node.tag = tag = _RENAMED[tag]
         tags["heading" if tag in HEADINGS else tag].append(node)
     _write_marks(root, tags, classes)
-    if tags["pre"]:
-        flatten_code_blocks(root)
+    flatten_code_blocks(tags["pre"])
     loose_rows = [row for table in tags["table"] for row in simplify_table(table)]
     for caption in tags["caption"]:
         caption.tag = _RENAMED["caption"]
@@ -66,21 +67,17 @@ def simplify(root: Element, classes: frozenset[str]) -> Simplified:
     characters = root.text
     if "\xa0" in characters:
         _break_spaces(root)
-    parents = dict.fromkeys(block.parent for block in root.iter_elements(_WRITTEN_BLOCKS))
-    around = [it for it in parents if isinstance(it, Element) and it.tag not in _WRITTEN_BLOCKS]
+    parents = dict.fromkeys(map(attrgetter("parent"), root.iter_elements(_WRITTEN_BLOCKS)))
+    around = [it for it in parents if it.tag not in _WRITTEN_BLOCKS]
     return Simplified(root, tags, loose_rows, around, _image_labels(tags), characters)
 
 
-def _write_marks(
-    root: Element, tags: defaultdict[str, list[Element]], classes: frozenset[str]
-) -> None:
-    if not classes.isdisjoint(marks.FRACTION_CLASSES):
-        marks.write_fractions(root)
+def _write_marks(root: Element, tags: defaultdict[str, list[Element]], classes: Classes) -> None:
+    marks.write_fractions(classes.select(root, marks.FRACTION_CLASSES))
     for node in (*tags["sup"], *tags["sub"]):
         if node.tag != "span":
             marks.write_script(node)
-    if not classes.isdisjoint(marks.NOTE_CLASSES):
-        marks.write_note_marks(root)
+    marks.write_note_marks(classes.select(root, marks.NOTE_CLASSES, "a"))
     for node in tags["q"]:
         node.tag = "span"
         node.insert(0, Text("“"))
@@ -113,6 +110,6 @@ def _image_labels(tags: defaultdict[str, list[Element]]) -> dict[Element, str]:
 
 def _break_spaces(root: Element) -> None:
     """Put plain spaces for no-break ones, which a search for the words would not match."""
-    for node in NodeIterator(root, NodeFilter.SHOW_TEXT):
-        if isinstance(node, Text) and "\xa0" in (data := node.data):
-            node.data = data.replace("\xa0", " ")
+    for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
+        if "\xa0" in node.data:
+            node.data = node.data.replace("\xa0", " ")

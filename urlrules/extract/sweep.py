@@ -55,6 +55,10 @@ def _is_wrapper(node: Element, tag: str) -> bool:
     return tag in _WRAPPERS or "-" in tag[1:] or (tag == "a" and "href" not in node.attrs)
 
 
+def _holds_container(node: Element) -> bool:
+    return any(node.iter_elements(CONTAINERS))
+
+
 @dataclass(slots=True)
 class _Place:
     """An open container: the children still to come, and what is known about them."""
@@ -114,7 +118,7 @@ class _Sweep:
         """Judge one element. Return it as a place if there may be boilerplate inside."""
         tag = node.tag
         if tag not in CONTAINERS:
-            if _is_wrapper(node, tag):
+            if _is_wrapper(node, tag) and (not self._begun or _holds_container(node)):
                 return _Place(children(node), place.in_article, place.in_header, place.doubts)
             if not self._begun and tag == "h1" and is_site_name(node):
                 self._boilerplate.append((node, Part.HEADER))

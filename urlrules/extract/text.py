@@ -1,7 +1,5 @@
 """Plain text from a tree: a line for each block, a tab between cells, `<pre>` as it is."""
 
-import re
-
 from turbohtml import Element, PlainText, Text
 
 from urlrules.extract.marks import write_struck
@@ -12,7 +10,6 @@ from urlrules.extract.tree import BLOCKS
 # The parser lets no NUL into a text node, so a page cannot imitate these marks.
 _CODE, _CELL = "\0c", "\0t"
 _LAYOUT = PlainText(table_cell_separator="\t")
-_PADDING = re.compile(r"  +")
 _BLOCKS = tuple(BLOCKS)
 
 
@@ -20,15 +17,21 @@ def plain_text(content: Simplified) -> str:
     """The text of the content. This spoils the tree for any other use."""
     codes = _prepare(content)
     text = content.root.to_text(_LAYOUT)
-    if content.loose_rows or content.tags["table"]:
-        text = _PADDING.sub(" ", text.replace(_CELL, "\t"))
-        text = text.replace(" \t", "\t").replace("\t ", "\t")
-    # A row keeps the tabs before its first filled cell, so that its columns stay in place.
-    text = "\n".join([kept for line in text.split("\n") if (kept := line.lstrip(" ").rstrip())])
+    if content.loose_rows:
+        text = text.replace(_CELL, "\t")
+    lines = [_row(it) if "\t" in it else it.lstrip(" ").rstrip() for it in text.split("\n") if it]
+    text = "\n".join(filter(None, lines))
     if not codes:
         return text
     flows = text.split(_CODE)
     return "".join(flow + code for flow, code in zip(flows, [*codes, ""], strict=True))
+
+
+def _row(line: str) -> str:
+    """A table's row without padding. Tabs before its first filled cell keep columns in place."""
+    cells = [cell.strip(" ") for cell in line.split("\t")]
+    row = "\t".join(cells).rstrip()
+    return " ".join(filter(None, row.split(" "))) if "  " in row else row
 
 
 def _prepare(content: Simplified) -> list[str]:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import cast
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, Text, XPath
 
 
 def words(listing: str) -> frozenset[str]:
@@ -18,6 +19,20 @@ BLOCKS = HEADINGS | words(
     " search section summary table td th tr ul"
 )
 """The elements whose edges end a word."""
+
+_CLASS_ATTRIBUTES = XPath(".//@class")
+
+
+class Classes:
+    """The classes that a page uses, so that it is never searched for one that it lacks."""
+
+    def __init__(self, body: Element) -> None:
+        self.used = words(" ".join(set(cast("list[str]", _CLASS_ATTRIBUTES(body)))))
+
+    def select(self, root: Element, names: Iterable[str], tag: str = "") -> list[Element]:
+        """The elements below root with one of these classes, and with this tag if one is given."""
+        used = self.used.intersection(names)
+        return root.select(",".join([f"{tag}.{name}" for name in used])) if used else []
 
 
 def collapse(text: str) -> str:

@@ -20,7 +20,9 @@ _FORMATTING = re.compile(
 def check_size(html: bytes) -> None:
     """Raise TooLarge if the page may make more than `MAX_ELEMENTS` elements."""
     most = MAX_ELEMENTS // (_MOST_COPIES + 1)
-    if len(html) < 3 * most or (tags := html.count(b"<") - html.count(b"</")) < most:
+    if len(html) < 3 * most or (marks := html.count(b"<")) < most:
+        return
+    if (tags := marks - html.count(b"</")) < most:
         return
     if tags > MAX_ELEMENTS:
         raise TooLarge(f"It has over {MAX_ELEMENTS:,} elements.")

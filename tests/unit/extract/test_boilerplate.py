@@ -269,7 +269,7 @@ def walk(tree, row):
 def test_a_forest_scores_as_walking_its_trees_does(seed):
     rng = random.Random(seed)
     trees = [random_tree(rng, rng.randint(1, LEAVES)) for _ in range(rng.randint(1, 12))]
-    forest = Forest(trees)
-    for _ in range(50):
-        row = [rng.randint(-1, 10) / 2 for _ in range(6)]
-        assert forest.score(row) == sum(walk(tree, row) for tree in trees)
+    rows = [[rng.randint(-1, 10) / 2 for _ in range(6)] for _ in range(50)]
+    for some in (rows, rows[:2], rows[:1]):
+        walked = [sum(walk(tree, row) for tree in trees) for row in some]
+        assert Forest(trees).scores(some) == walked
