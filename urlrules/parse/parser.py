@@ -169,9 +169,8 @@ def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> No
 
 def _read_text(page: ParsedPage, response: _Response, config: ParseConfig) -> None:
     is_markdown = response.media_type in media_types.MARKDOWN_TYPES or _LLMS_TXT.match(response.url)
-    page.encoding, text = html_to_unicode(
-        f"charset={response.charset}", response.body, auto_detect_fun=lambda it: detect(it).encoding
-    )
+    charset = response.charset or detect(response.body).encoding
+    page.encoding, text = html_to_unicode(f"charset={charset}", response.body)
     if is_markdown and response.start:
         _set_links(page, response, config, response.url, *markdown_links(text))
     if config.extracts:
