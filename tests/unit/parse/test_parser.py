@@ -58,6 +58,7 @@ def test_a_file_of_text_is_its_own_content(name, content_type, is_text):
     assert len(page.hash) == 32
 
 
+@pytest.mark.filterwarnings("error")
 def test_text_in_a_legacy_encoding():
     assert (
         parsed("déjà vu".encode("cp1252"), headers={"content-type": "text/plain"}).content
