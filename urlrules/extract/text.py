@@ -19,7 +19,10 @@ def plain_text(content: Simplified) -> str:
     text = content.root.to_text(_LAYOUT)
     if content.loose_rows:
         text = text.replace(_CELL, "\t")
-    lines = [_row(it) if "\t" in it else it.lstrip(" ").rstrip() for it in text.split("\n") if it]
+    lines = text.split("\n")
+    for at, line in enumerate(lines):  # In place, since a huge table's lines fill much memory.
+        if line:
+            lines[at] = _row(line) if "\t" in line else line.lstrip(" ").rstrip()
     text = "\n".join(filter(None, lines))
     if not codes:
         return text
