@@ -12,15 +12,24 @@ from urlrules.extract.density import PARAGRAPH, Measure, at_least, children, siz
 from urlrules.extract.genre import is_crowded
 from urlrules.extract.landmarks import Part, boilerplate_part
 from urlrules.extract.sweep import sweep_body, sweep_main
-from urlrules.extract.tree import collapse, outermost, parent_of
+from urlrules.extract.tree import Classes, collapse, outermost, parent_of, remove
+
+# What a theme sets within its main element: a class that tells the theme, and CSS for those parts.
+_THEME_PARTS = {
+    "theme-doc-toc-desktop": ".theme-doc-toc-desktop",  # Docusaurus's outline of the page
+    "catlinks": "#catlinks, #siteSub",  # MediaWiki's categories and "From ..." line
+}
 
 
-def main_content(body: Element, title: str | None) -> Element:
+def main_content(body: Element, title: str | None, classes: Classes) -> Element:
     """The element that holds the content, with the boilerplate inside it removed."""
     title = title or ""
     if is_crowded(body, title):
         keep_likely_content(body, title)
         return body
+    for name in classes.used.intersection(_THEME_PARTS):
+        for node in body.select(_THEME_PARTS[name]):
+            remove(node)
     mains = outermost(body, "main,[role=main]")
     main = mains[0] if len(mains) == 1 else None
     if main is not None and at_least(main, PARAGRAPH) and not _is_outweighed(main, body):

@@ -56,7 +56,7 @@ class Extractor:
         classes = Classes(body)
         repair(body, classes)
         remove_clutter(body, classes)
-        root = _gather(body, chosen or [main_content(body, title)])
+        root = _gather(body, chosen or [main_content(body, title, classes)])
 
         html = markup(root, Addresses(base_url)) if self._form == "html" else None
         content = simplify(root, classes)

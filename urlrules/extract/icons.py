@@ -24,6 +24,20 @@ _LABEL = re.compile(rf"({_TICKS})|{_CROSSES}", re.IGNORECASE)
 # Utility classes such as `overflow-x` and `space-x-2` speak of an axis.
 _AXIS = re.compile(r"\b(?:overflow|space|gap|translate|scale|border|divide|inset|flip)-x\S*")
 _LONGEST_NAME = 500
+# MkDocs Material draws its icons with no name at all, so the start of the outline must tell.
+_OUTLINES = {
+    "M21 7 9 19l-5.5-5.5 1.41": "check",  # Material Design Icons
+    "m9 20.42-6.21-6.21 2.83-": "check-bold",
+    "M.41 13.41 6 19l1.41-1.4": "done",
+    "M19 6.41 17.59 5 12 10.5": "close",
+    "M20 6.91 17.09 4 12 9.09": "close-bold",
+    "M13.78 4.22a.75.75 0 0 1": "check-16",  # Octicons
+    "M21.03 5.72a.75.75 0 0 1": "check-24",
+    "M3.72 3.72a.75.75 0 0 1 1.06 0L8 6.94": "x-16",
+    "M5.72 5.72a.75.75 0 0 1 ": "x-24",
+    "M434.8 70.1c14.3 10.4 17": "check",  # Font Awesome
+    "M55.1 73.4c-12.5-12.5-32": "xmark",
+}
 _ICONS = "svg, img, i, span:empty, td[class]:empty"
 _CONTROL = re.compile(
     r"\W*(?:cop(?:y|ied)|close|dismiss|(?:expand|collapse|show|hide|toggle|open|load|read|view)\b"
@@ -89,6 +103,9 @@ def _mark_of(icon: Element) -> str | None:
         names += [use.attr("href"), use.attr("xlink:href")]
     if icon.tag == "svg" and (wrapper := parent_of(icon)) and wrapper.tag in ("span", "i"):
         names.append(wrapper.attr("class"))
+        if wrapper.has_class("twemoji") and (path := icon.select_one("path")):
+            outline = path.attr("d") or ""
+            names += [name for start, name in _OUTLINES.items() if outline.startswith(start)]
     return _mark_named(
         _label_of(icon)[:_LONGEST_NAME], " ".join(filter(None, names))[:_LONGEST_NAME]
     )

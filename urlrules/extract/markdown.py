@@ -1,6 +1,7 @@
 """Markdown from simplified content. turbohtml writes it, once the tree suits its writer."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from turbohtml import Element, Markdown, Text
@@ -18,10 +19,16 @@ _PLAIN = Markdown(links=Markdown.Links(autolink=False), tables=Markdown.Tables(c
 _WITH_VERBATIM = replace(_PLAIN, converters={VERBATIM: verbatim_markdown})
 _CODE = words("code kbd samp")
 _BLOCKS = tuple(BLOCKS - {"br"})
-_UNDERSCORE_IN_WORD = re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])")
 _BLANK_LINES = re.compile(r"(\n[> ]*)(?:\n[> ]*)+(?=\n)")
 _FENCED = re.compile(r"^([> \d.)*-]*(```+)[^`\n]*\n.*?\n[> ]*\2$)", re.MULTILINE | re.DOTALL)
-_EMPHASIS_TAG = re.compile(r"</?(?:em|strong)>")
+# What the writer adds that helps no reader, and what to put instead. It escapes every underscore,
+# falls back on HTML where `*` would not be read as emphasis, and writes a thin or wide space as a
+# number in a heading and at the edge of a line.
+_NEEDLESS: dict[re.Pattern[str], str | Callable[[re.Match[str]], str]] = {
+    re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"): "_",
+    re.compile(r"</?(?:em|strong)>"): "",
+    re.compile(r"&#(?<!\\&#)(819[2-9]|820[0-2]|8239|8287|12288);"): lambda it: chr(int(it[1])),
+}
 
 
 def prepare_markdown(content: Simplified, addresses: Addresses) -> None:
@@ -42,11 +49,10 @@ def prepare_markdown(content: Simplified, addresses: Addresses) -> None:
 def markdown(content: Simplified) -> str:
     """Prepared content as Markdown."""
     text = content.root.to_markdown(_WITH_VERBATIM if content.tags[VERBATIM] else _PLAIN)
-    # The writer escapes every underscore, and falls back on HTML where `*` would not be read as
-    # emphasis. Neither helps a reader, but both must stay if the page's own code has the like.
-    for spare, plain in ((_UNDERSCORE_IN_WORD, "_"), (_EMPHASIS_TAG, "")):
-        mended, count = spare.subn(plain, text)
-        if count and not spare.search(content.characters):
+    for needless, plain in _NEEDLESS.items():
+        mended, count = needless.subn(plain, text)
+        # The page's own code may have the like, and that must stay.
+        if count and not needless.search(content.characters):
             text = mended
     if _BLANK_LINES.search(text):
         # Elements that write nothing have left these. In fenced code they are the page's own.

@@ -237,6 +237,22 @@ def test_notes_for_editors_go(aid, selector):
     assert markdown_of(f"<article><p>a</p>{aid}<p>b</article>", selector=selector) == "a\n\nb"
 
 
+@pytest.mark.parametrize("holder", ["main", "div"])
+def test_the_parts_that_a_theme_sets_beside_the_text_go_unless_they_are_chosen(holder):
+    outline = (
+        '<div class="thin-scrollbar theme-doc-toc-desktop">'
+        '<ul class="table-of-contents"><li><a href="#use">Use</a></ul></div>'
+    )
+    wiki = (
+        '<div id="siteSub">From Kiln</div>{}<div id="catlinks" class="catlinks">'
+        '<a href="/all">Category</a>: <ul><li><a href="/clay">Clay</a></ul></div>'
+    )
+    for text in ("Short.", f"{ENGLISH} {ENGLISH}"):
+        for inner in (f"<p>{text}</p>{outline}", wiki.format(f"<p>{text}</p>")):
+            assert text_of(f"<{holder}><h1>Kilns</h1>{inner}</{holder}>") == f"Kilns\n{text}"
+    assert text_of(wiki.format(""), selector="#catlinks") == "Category:\nClay"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -5,6 +5,11 @@ from parsing import text_of
 CASES = {
     "headings": ("<h1>A <i>b</i></h1><p>c<h3>C# <br>d #</h3>", "# A *b*\n\nc\n\n### C# d \\#"),
     "heading that ends in a break": ("<h2>a<br></h2><h2><br></h2>", "## a"),
+    "thin and wide spaces": (
+        "<h2>A\u2009—\u2009B</h2><p>\u3000c",
+        "## A\u2009—\u2009B\n\n\u3000c",
+    ),
+    "a space's number as text": ("<code>&amp;#8201;</code> &amp;#8201;", r"`&#8201;` \&#8201;"),
     "breaks and rules": ("a<br>b<br><hr>c", "a  \nb\n\n---\n\nc"),
     "emphasis": ("a<b> b </b><em>c</em> <del>d</del><b></b>", "a **b** *c* ~~d~~"),
     "emphasis that cannot stand": ("<b>Note:</b>text", "Note:text"),
