@@ -27,9 +27,15 @@ def main_content(body: Element, title: str | None, classes: Classes) -> Element:
     if is_crowded(body, title):
         keep_likely_content(body, title)
         return body
+    content = _swept(body, title)
     for name in classes.used.intersection(_THEME_PARTS):
-        for node in body.select(_THEME_PARTS[name]):
+        for node in content.select(_THEME_PARTS[name]):
             remove(node)
+    return content
+
+
+def _swept(body: Element, title: str) -> Element:
+    """The main element if the content is in there, or else the body, cleaned by the rules."""
     mains = outermost(body, "main,[role=main]")
     main = mains[0] if len(mains) == 1 else None
     if main is not None and at_least(main, PARAGRAPH) and not _is_outweighed(main, body):
