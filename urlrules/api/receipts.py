@@ -14,7 +14,7 @@ class Receipts:
     """Counts pages as delivered one by one, so that only the others come again in the next run."""
 
     def __init__(self, outbox: Outbox) -> None:
-        self._outbox, self._store, self._run = outbox, outbox.store, outbox.run
+        self._store, self._run = outbox.store, outbox.run
         crawl = stored_crawl(self._store)
         self._round, self._key = crawl.round, ParamStripper(crawl.plan.strip_params).key
         self._unsaved: list[str] = []
@@ -33,11 +33,6 @@ class Receipts:
 
         if keys:
             transact(self._store, work)
-
-    def still_owed(self) -> None:
-        """Keep other workers from finishing the round: they may yet have to emit these pages."""
-        if self._store.shared:
-            self._outbox.beat(leaving=False)
 
     def hand_back(self, *, reopen: bool) -> None:
         """Let the next worker emit this run's other pages at once, without waiting for its silence.
