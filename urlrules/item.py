@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, make_dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from urlrules.extract.chunks import chunk_page
 from urlrules.extract.sections import Section
@@ -36,6 +36,13 @@ class PageItem:
     published: str | None = field(default=None, kw_only=True)
     modified: str | None = field(default=None, kw_only=True)
     author: str | None = field(default=None, kw_only=True)
+    if TYPE_CHECKING:  # The fields that options add.
+        text: str | None = field(init=False)
+        markdown: str | None = field(init=False)
+        html: str | None = field(init=False)
+        links: list[str] = field(init=False)
+        fields: dict[str, str | None] = field(init=False)
+        chunks: list[dict[str, Any]] = field(init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A crawl's own class is made on demand, so pickle cannot find it by name."""

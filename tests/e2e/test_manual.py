@@ -34,7 +34,10 @@ def test_readme(site, tmp_path):
         "Some words to read."
     ]
     assert (tmp_path / "report.html").exists()
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1], {})
+    text = (ROOT / "README.md").read_text().replace("https://example.com", site.origin)
+    programs = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+    done = run("python", "-c", programs, cwd=tmp_path)
+    assert (done.returncode, done.stdout.split()[0]) == (0, f"{site.url}docs/"), done.stderr
 
 
 def test_state_page(site, tmp_path, redis_server):
@@ -58,3 +61,10 @@ def test_links(path):
             assert anchor in [
                 re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
             ]
+
+
+def test_first_crawl_page(site, tmp_path):
+    run_examples("docs/first-crawl.md", tmp_path, {"https://example.com": site.origin})
+    assert [item["url"] for item in read_rows(tmp_path / "pages.jsonl")] == [f"{site.url}docs/"]
+    [file] = (tmp_path / "pages").rglob("*.md")
+    assert "Some words to read." in file.read_text()

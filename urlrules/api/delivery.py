@@ -17,8 +17,7 @@ from urlrules.api.errors import CrawlError
 from urlrules.api.messages import Kind
 from urlrules.api.receipts import Receipts
 from urlrules.errors import InputError
-from urlrules.frontier.outbox import Outbox
-from urlrules.site.dispatcher import Dispatcher
+from urlrules.site.runner import Runner
 
 #: With this many pages waiting for the caller, no request is sent until half of them are taken.
 _MOST_WAITING = 64
@@ -53,9 +52,8 @@ class Delivery:
 
     def _started(self) -> None:
         spider: Any = self._crawler.spider
-        self._outbox: Outbox = spider.runner._outbox
-        self._dispatcher: Dispatcher = spider.runner._dispatcher
-        self._receipts = Receipts(self._outbox)
+        self._runner: Runner = spider.runner
+        self._receipts = Receipts(self._runner.outbox)
         # Connected after the runner's own handler, so that no sign of life follows this one.
         self._crawler.signals.connect(self._close, signals.spider_closed)
         self._loop = asyncio.get_running_loop()
@@ -110,10 +108,8 @@ class Delivery:
         asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_BEATS, self._beat)
         with suppress(InputError):  # The state has failed, which the runner finds and reports.
             self._receipts.save()
-            if self._waiting and self._outbox.store.shared:
-                self._dispatcher.renew()
-                # Others must not finish the round: they may yet have to emit these pages.
-                self._outbox.beat(leaving=False)
+            if self._waiting:
+                self._runner.beat()
 
     def _leave(self) -> None:
         if self._has_left or self._is_closed:

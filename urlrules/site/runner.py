@@ -58,7 +58,7 @@ class Runner:
         session: Session | None,
     ) -> None:
         self._crawler, self._frontier, self._store = crawler, frontier, frontier.store
-        self._outbox, self._seeder, self._scheduler = outbox, seeder, scheduler
+        self.outbox, self._seeder, self._scheduler = outbox, seeder, scheduler
         self._dispatcher, self._responses, self._emitter = dispatcher, responses, emitter
         self._shutdown, self._alarm, self._error = shutdown, alarm, error
         self._conclude, self._session = conclude, session
@@ -123,7 +123,7 @@ class Runner:
                 self._alarm.wind()
                 self._dispatcher.look_for_work()
                 self._scheduler.fill()
-                self._beat()
+                self.beat()
                 show_progress(self._store.counters)
                 self._complete = await self._advance()
                 if not self._complete:
@@ -131,7 +131,7 @@ class Runner:
             # While a stopped worker waits for its last answers, it must not be taken for dead.
             while not engine.running:
                 await asyncio.sleep(TICK)
-                self._beat()
+                self.beat()
         if engine.running:
             self._loop = None
             reason = "error" if self._error else "held" if crawl.is_held else "finished"
@@ -150,11 +150,15 @@ class Runner:
                 self._alarm.ring()
             elif not await self._emit(self._emitter.reviewed()):
                 return False
-        others_at_work = self._concluded and self._store.shared and self._outbox.beat(leaving=True)
         if not self._emitter.is_overdue() and is_busy:
             return False
         all_sent = await self._emit(self._emitter.released(everything=self._concluded))
-        return all_sent and self._concluded and not others_at_work and not self._error
+        if not (all_sent and self._concluded) or self._error:
+            return False
+        if self._store.shared:
+            # Another worker may yet die, and leave its pages to this one.
+            return not self.outbox.beat(leaving=True) and not self._store.held(inf, 1)
+        return True
 
     async def _emit(self, items: Iterable[PageItem]) -> bool:
         """Return False if the crawl is stopped before the last of them."""
@@ -162,19 +166,20 @@ class Runner:
             if not self._crawler.engine.running:
                 return False
             await compat.send_item(self._crawler, item, item.url, {"depth": item.depth})
-            self._beat()
+            self.beat()
         return True
 
     def _is_dry(self) -> bool:
         return self._frontier.least_queued_depth == inf or bool(self._frontier.cap)
 
-    def _beat(self) -> None:
+    def beat(self) -> None:
+        """Publish the stats, and show other workers that this one is at work."""
         if time.monotonic() - self._beaten > _BEAT:
             self._beaten = time.monotonic()
             publish_stats(self._crawler.stats, self._frontier)
             if self._store.shared:
                 self._dispatcher.renew()
-                self._outbox.beat(leaving=self._concluded)
+                self.outbox.beat()
 
     def _idle(self) -> None:
         """Scrapy has nothing under way, so whatever counts as in flight was dropped silently."""
