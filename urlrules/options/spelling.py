@@ -29,7 +29,7 @@ def spell(interface: Interface, option: str, value: Value | None = None) -> str:
         value = [value]
     if interface == "python":
         return f"{name}={_literal(value)}"
-    if interface == "command" and isinstance(value, bool):
+    if interface == "command" and isinstance(value, bool) and OPTIONS[option].metavar is None:
         return name if value else ""
     if isinstance(value, int | float):
         words = [str(value).lower()]
