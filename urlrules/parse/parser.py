@@ -16,7 +16,7 @@ from urlrules.errors import TooLarge
 from urlrules.extract.content import Content, Extractor
 from urlrules.extract.sections import Section, markdown_sections
 from urlrules.extract.visible import visible_lines
-from urlrules.parse import media_types
+from urlrules.parse import media_types, obstacles
 from urlrules.parse.directives import AGENT, refresh_target, robots_directives
 from urlrules.parse.fields import Fields
 from urlrules.parse.html import Document
@@ -79,6 +79,10 @@ class ParsedPage:
     noindex: bool = False
     nofollow: bool = False
     needs_browser: bool = False
+    asks_for_password: bool = False
+    says_not_found: bool = False
+    #: CSS for a "load more" control; empty if there is one that no simple CSS singles out.
+    load_more: str | None = None
     content: str | None = None
     #: Characters of main text, if that was extracted.
     length: int | None = None
@@ -149,6 +153,8 @@ def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> No
     if not is_web_url(base):
         base = response.url
     page.published, page.modified, page.author = document.metadata()
+    page.asks_for_password = obstacles.asks_for_password(response.body, document.tree)
+    page.load_more = obstacles.load_more_control(response.body, document.tree)
     if config.fields:
         page.fields = config.field_reader.read(document.tree, base)
     texts = document.link_texts() if config.link_text else []
@@ -245,6 +251,7 @@ def _read_link_headers(
 
 def _take(page: ParsedPage, config: ParseConfig, content: Content) -> None:
     page.length, page.hash = len(content.text), digest(content.text.encode())
+    page.says_not_found = obstacles.says_not_found(page.title, content.text)
     if config.content != "none":
         page.content, page.sections = content.value, content.sections
 

@@ -1,0 +1,48 @@
+"""Signs that a page stands between a crawl and the content: they are evidence for hints."""
+
+import re
+
+from turbohtml import Document, Element
+
+_LONGEST_NOTICE = 600
+_NOT_FOUND = (
+    "not found", "not be found", "n't be found", "n’t be found", "not find", "n't find", "n’t find",
+    "not exist", "n't exist", "n’t exist", "404", "nicht gefunden", "introuvable", "no encontrad",
+)  # fmt: skip
+# A bare "Show more" mostly unfolds text that the page has already.
+_LOAD_MORE = re.compile(
+    r"\W*(?:load (?:more|older)\b.{0,20}|(?:show|view|see) (?:more|older) "
+    r"(?:posts|results|articles|items|products|stories|entries|news)\W*)",
+    re.IGNORECASE,
+)
+_CSS_NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
+
+
+def says_not_found(title: str | None, text: str) -> bool:
+    """Whether a short page has the words of a notice that there is no such page."""
+    if len(text) > _LONGEST_NOTICE:
+        return False
+    words = f"{title} {text}".lower()
+    return any(map(words.__contains__, _NOT_FOUND))
+
+
+def asks_for_password(html: bytes, tree: Document) -> bool:
+    return b"assword" in html and tree.select_one("input[type=password i]") is not None
+
+
+def load_more_control(html: bytes, tree: Document) -> str | None:
+    """CSS for a control that loads more of a list and is no link that a crawl could follow."""
+    if not (b"oad more" in html or b"oad More" in html or b"<button" in html):
+        return None
+    for control in tree.select("button, a:not([href]), a[href^='#'], a[href^='javascript:']")[-50:]:
+        if _LOAD_MORE.fullmatch(" ".join(control.text[:200].split())):
+            return _selector(control, tree)
+    return None
+
+
+def _selector(control: Element, tree: Document) -> str:
+    """CSS that matches this control and no other, or ``""`` where no simple one does."""
+    name, classes = control.attr("id") or "", (control.attr("class") or "").split()
+    choices = [f"#{name}"] if _CSS_NAME.fullmatch(name) else []
+    choices += [f"{control.tag}.{it}" for it in classes if _CSS_NAME.fullmatch(it)]
+    return next((css for css in (*choices, control.tag) if len(tree.select(css)) == 1), "")
