@@ -114,6 +114,8 @@ def _mark_gone(frontier: Frontier, pages: list[Missing]) -> None:
         transaction.load(page.key for page in pages)
         for key, before, now, _ in pages:
             gone = replace(before, change="gone", status=now.status if now else 0, visited=True)
+            if now and now.state == "skipped":
+                gone.met = replace(now, url=before.url)
             transaction.put(key, gone)
             transaction.hold(key, gone)
 

@@ -14,6 +14,7 @@ from urlrules.frontier.counters import (
     STARTS_ANSWERED,
 )
 from urlrules.frontier.keeping import Keeper, cap_reached
+from urlrules.frontier.listings import record_listing
 from urlrules.frontier.policy import Offer, Policy
 from urlrules.frontier.twins import TWIN
 from urlrules.outcome import Refusal
@@ -64,6 +65,7 @@ class Frontier:
     def add(self, offers: list[Offer], counter: str | None = None) -> None:
         def work(transaction: Transaction) -> None:
             self.enqueue_links(transaction, self.merge(transaction, offers))
+            record_listing(transaction, offers)
             if counter:
                 transaction.count(counter, len(offers))
 
@@ -129,7 +131,7 @@ class Frontier:
             entry = transaction.settle(claim)
             if entry is None:
                 return None, {}
-            entry.visited, entry.status = True, page.status
+            entry.visited, entry.status, entry.load_more = True, page.status, page.load_more
             entry.edited, entry.replaced = (
                 bool(before and differ(self.crawl, before, page)),
                 replaced,

@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 from urlrules.outcome import Row
 from urlrules.storage.model import Entry, Page
 from urlrules.storage.store import Store, Table
-from urlrules.storage.transaction import ENTRY, PAGE, decode, entries, keys, stored_crawl
+from urlrules.storage.transaction import (
+    CRAWL,
+    ENTRY,
+    PAGE,
+    decode,
+    entries,
+    keys,
+    read_value,
+    stored_crawl,
+)
 
 SITEMAP_KEY = "sitemap "
 _STOPPED = "It was set aside: the crawl was stopped before its turn."
@@ -18,23 +27,47 @@ def rows(store: Store, cap: str | None = None) -> Iterator[Row]:
         for key, entry in chunk:
             if not entry.is_row or entry.change == "gone":
                 continue
-            if entry.state == "kept":
-                entry.detail = entry.detail and f"Content is missing: {entry.detail}."
             if entry.sitemap_level and store.read("urls", [key.removeprefix(SITEMAP_KEY)])[0]:
                 continue
-            if key in removed:
-                entry.skip("removed")
-            elif entry.state in ("queued", "waiting"):
-                entry.reason, entry.detail = cap or "page-limit", None if cap else _STOPPED
-            yield Row(
-                entry.url,
-                entry.reason,
-                entry.rule,
-                entry.referrer,
-                entry.detail,
-                entry.link_text,
-                entry.status,
-            )
+            yield row_of(entry, cap, is_removed=key in removed)
+
+
+def gone_rows(store: Store) -> Iterator[Row]:
+    """The pages that are gone, where this round met their URLs, with what it made of them."""
+    for chunk in entries(store) if "gone" in store.counters else ():
+        yield from (row_of(entry.met) for _, entry in chunk if entry.met)
+
+
+def row_of(entry: Entry, cap: str | None = None, *, is_removed: bool = False) -> Row:
+    reason, rule, detail = entry.reason, entry.rule, entry.detail
+    if is_removed:
+        reason, rule, detail = "removed", None, None
+    elif entry.state == "kept":
+        detail = detail and f"Content is missing: {detail}."
+    elif entry.state != "skipped":
+        reason, detail = cap or "page-limit", None if cap else _STOPPED
+    return Row(entry.url, reason, rule, entry.referrer, detail, entry.link_text, entry.status)
+
+
+class RoundPages:
+    """Reads what URLs answered in the store's current round, or in its ``last_good`` crawl."""
+
+    def __init__(self, store: Store, *, last_good: bool = False) -> None:
+        crawl = read_value(store, "notes", "crawl", CRAWL)
+        self._store, self._round = store, crawl.round if crawl else 0
+        self._any_round = last_good
+        is_staged = crawl and crawl.baseline and not last_good
+        self._tables: list[Table] = ["staged", "pages"] if is_staged else ["pages"]
+
+    def read(self, names: list[str]) -> dict[str, Page]:
+        found: dict[str, Page] = {}
+        for table in self._tables:
+            names = [key for key in names if key not in found]
+            for key, value in zip(names, self._store.read(table, names), strict=True):
+                page = decode(PAGE, value) if value else None
+                if page and (page.round == self._round or self._any_round):
+                    found[key] = page
+        return found
 
 
 def pages(store: Store, *, changes_only: bool) -> Iterator[tuple[Entry, Page | None]]:

@@ -11,7 +11,13 @@ from urlrules.parse.parser import ParseConfig
 from urlrules.storage.model import StoredOptions
 from urlrules.urls.parts import site_of
 
-_MAX_SITES = 1000
+_MAX_SITES = _MAX_STARTS = 1000
+#: What it takes, beside the rules, to decide on a URL from the state alone. None holds a secret.
+_REMEMBERED = (
+    "allowed_domains", "schemes", "skip_extensions", "scope", "external_hops", "discover", "depth",
+    "skip_low_value", "documents", "min_text", "click", "robots_meta",
+    *(name for name in OPTIONS if name.startswith("trap_")),
+)  # fmt: skip
 #: What these name counts through the rules and start URLs that it gives, or not at all.
 _INDIRECT = {"url", "url_file", "sitemap", "rules_file", "include_file", "exclude_file"}
 _AREA = ("scope", "allowed_domains", "external_hops", "discover", "depth")
@@ -33,7 +39,10 @@ def stored_options(
     sites: dict[str, None] = {}
     # A sum, so that the order of the start URLs does not matter.
     start_sum = 0
+    listed: list[str] = []
     for url in starts:
+        if len(listed) <= _MAX_STARTS:
+            listed.append(url)
         start_sum += int.from_bytes(sha256(url.encode()).digest()[:6])
         if len(sites) < _MAX_SITES:
             sites[site_of(url)] = None
@@ -63,6 +72,9 @@ def stored_options(
         options.trap_variants,
         bool(options.fields),
         options.chunk_size,
+        {name: deciding[name] for name in _REMEMBERED if name in deciding},
+        listed if len(listed) <= _MAX_STARTS else None,
+        starts_implied=not (options.url or options.url_file),
     )
 
 

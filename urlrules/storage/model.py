@@ -1,6 +1,6 @@
 """The values that a crawl stores. Fields are saved by position: add new ones at the end."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -77,6 +77,10 @@ class Entry(Struct, array_like=True, gc=False):
     replaced: bool = False
     #: A better spelling of its URL may yet answer, so it waits for the others of its depth.
     awaits_twins: bool = False
+    #: For a page that is ``gone``: what this round made of its URL, if it met it at all.
+    met: "Entry | None" = None
+    #: As in its `Page`, so that hints need not read every page.
+    load_more: str | None = None
 
     def skip(self, reason: str, rule: str | None = None, detail: str | None = None) -> None:
         self.state, self.reason, self.rule, self.detail = "skipped", reason, rule, detail
@@ -85,6 +89,11 @@ class Entry(Struct, array_like=True, gc=False):
         self.state, self.reason, self.rule, self.detail = "queued", None, None, None
         self.visited = self.outage = False
         self.target = None
+
+    @property
+    def as_met(self) -> "Entry":
+        """The entry with the outcome of this round, which that of a ``gone`` page hides."""
+        return self.met or self
 
     @property
     def is_row(self) -> bool:
@@ -146,6 +155,10 @@ class Page(Struct, array_like=True, gc=False):
     feeds: list[str] = []
     #: Why some or all of its content is missing, in a few words.
     shortfall: str | None = None
+    asks_for_password: bool = False
+    says_not_found: bool = False
+    #: CSS for its "load more" control; empty if it has one that no simple CSS singles out.
+    load_more: str | None = None
 
     @property
     def link_urls(self) -> list[str]:
@@ -170,6 +183,12 @@ class StoredOptions(Struct):
     trap_variants: int | None = None
     fields: bool = False
     chunk_size: int | None = None
+    #: The other options that decide on URLs and are not at their defaults. None in format 1.
+    others: dict[str, Any] | None = None
+    #: The start URLs, or None where there are too many to list here.
+    starts: list[str] | None = None
+    #: No start URL was given, so they follow from the includes.
+    starts_implied: bool = False
 
     @property
     def item_shape(self) -> tuple[object, ...]:

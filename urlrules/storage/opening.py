@@ -4,10 +4,13 @@ from urlrules.storage.sqlite import SqliteStore
 from urlrules.storage.store import StateError, Store
 
 
-def open_store(location: str | None, *, create: bool = True, max_wait: float = 0) -> Store:
+def open_store(
+    location: str | None, *, create: bool = True, verify: bool = True, max_wait: float = 0
+) -> Store:
     """Open a folder, a ``redis://`` URL, or with None a store that ends with the process.
 
-    A Redis that goes away later is waited for, up to ``max_wait`` seconds.
+    A Redis that goes away later is waited for, up to ``max_wait`` seconds. Without ``verify``, a
+    folder's file is not read through first, so damage shows only where it is met.
     """
     if location and location.startswith(("redis://", "rediss://")):
         try:
@@ -20,4 +23,4 @@ def open_store(location: str | None, *, create: bool = True, max_wait: float = 0
     if location and "://" in location:
         scheme = location.partition("://")[0]
         raise StateError(f"state: give a folder or a redis:// URL, not a {scheme}:// URL.")
-    return SqliteStore(location, create=create)
+    return SqliteStore(location, create=create, verify=verify)

@@ -19,7 +19,7 @@ _APPLICATION_ID = int.from_bytes(b"URLR")
 _CHUNK = 500
 _TABLE_SCHEMA = [
     f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
-    + ("" if table in ("pages", "staged") else " WITHOUT ROWID")
+    + ("" if table in ("pages", "staged", "listings", "backlinks") else " WITHOUT ROWID")
     for table in TABLES
 ]
 _SCHEMA = [
@@ -56,7 +56,8 @@ class SqliteStore(Store):
     shared = False
     failure: str | None = None
 
-    def __init__(self, folder: str | None, *, create: bool = True) -> None:
+    def __init__(self, folder: str | None, *, create: bool = True, verify: bool = True) -> None:
+        self._verifies = verify
         self.name = repr(folder) if folder else "in the temporary folder"
         self.durable = bool(folder)
         self._open(self._prepare(Path(folder).expanduser(), create) if folder else "")
@@ -104,7 +105,7 @@ class SqliteStore(Store):
         if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
             raise sqlite3.DatabaseError(f"{FILE_NAME} was not written by urlrules")
         self.check_version(self._db.execute("PRAGMA user_version").fetchone()[0])
-        if self._db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        if self._verifies and self._db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise sqlite3.DatabaseError("it fails SQLite's integrity check")
 
     def explain(self, error: sqlite3.Error) -> str:

@@ -13,10 +13,12 @@ from urlrules.errors import InputError
 from urlrules.storage.model import FORMAT_VERSION, Entry
 
 #: "urls" has this round's entries, and "known" the last good crawl's. A resync puts its pages in
-#: "staged"; they replace those in "pages" only if it is accepted.
+#: "staged"; they replace those in "pages" only if it is accepted. "listings" has what this
+#: round's sitemaps list, and "backlinks" which of its pages link where.
 Table = Literal[
-    "urls", "pages", "staged", "known", "sent", "notes", "runs", "scope", "removed", "twins"
-]
+    "urls", "pages", "staged", "known", "sent", "notes", "runs", "scope", "removed", "twins",
+    "listings", "backlinks",
+]  # fmt: skip
 TABLES: tuple[Table, ...] = get_args(Table)
 #: Seconds of silence after which a process that shares a store is taken for dead.
 LEASE = 15

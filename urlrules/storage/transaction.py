@@ -110,7 +110,7 @@ class Transaction:
         """Empty tables before this transaction's writes."""
         self.batch.clears = tables
         if "urls" in tables:
-            self.batch.clears += ("twins",)
+            self.batch.clears += ("twins", "listings", "backlinks")
             self.count(EPOCH, self.counter(EPOCH) + 1)
 
     def hold(self, key: str, entry: Entry) -> None:
