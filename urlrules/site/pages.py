@@ -119,6 +119,8 @@ def _fill(page: Page, parsed: ParsedPage) -> None:
     page.published, page.modified, page.author = parsed.published, parsed.modified, parsed.author
     page.content, page.length, page.hash = parsed.content, parsed.length, parsed.hash
     page.fields, page.sections = parsed.fields, list(parsed.sections)
+    page.asks_for_password, page.says_not_found = parsed.asks_for_password, parsed.says_not_found
+    page.load_more = parsed.load_more
 
 
 def _last(headers: _Headers, name: bytes) -> str | None:
