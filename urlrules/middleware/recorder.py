@@ -76,6 +76,8 @@ class Recorder:
     def admits(self, request: Request, response: Response | None) -> bool:
         """Decide on a request that the spider made, before it is queued."""
         link = self._link(request)
+        if response:
+            self._url_log.found_on(response.url, request.url)
         if ALLOW not in request.meta and (known := self._fetchable.get(link)) is not None:
             return known
         _, kind, text = link
@@ -124,8 +126,7 @@ class Recorder:
         if len(came_from) <= meta.get(_NOTED, 0) or (kind := request_kind(request)) in _UNLISTED:
             return
         meta[_NOTED] = len(came_from)
-        detail = f"It redirects to {request.url}"
-        self._url_log.outcome(came_from[-1], Refusal("redirect", None, detail))
+        self._url_log.redirect(came_from[-1], request.url)
         if dropped := self._dropped_by_scrapy(request, None):
             self._url_log.link(request.url, dropped, came_from[-1], "")
         elif kind in _PAGES:

@@ -1,17 +1,23 @@
 """A record of URLs for a spider that keeps its own queue."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-from urlrules.frontier.views import rows
+from urlrules.frontier.broken_links import LinkedRows
 from urlrules.outcome import Refusal, Row
 from urlrules.rules import normalize
-from urlrules.storage.model import Entry
+from urlrules.storage.model import Entry, Page
 from urlrules.storage.opening import open_store
-from urlrules.storage.transaction import Transaction, transact
+from urlrules.storage.transaction import PAGE, Transaction, read_value, transact
 from urlrules.urls.identity import identity
 from urlrules.urls.parts import without_user_info
 
 _CHUNK = 500
+
+
+@lru_cache(10_000)
+def _key(url: str) -> str:
+    return identity(normalize(url) or url)
 
 
 class UrlLog:
@@ -21,6 +27,16 @@ class UrlLog:
         self._store = open_store(None)
         self._on_skip = on_skip
         self._notes: list[Entry] = []
+        #: The page whose requests the spider is yielding, and their URLs so far.
+        self._page, self._links = "", list[str]()
+        self._rows: LinkedRows | None = None
+
+    def found_on(self, page: str, url: str) -> None:
+        """Note that a page led to a request, whether or not its URL is new."""
+        if page != self._page:
+            self._save_links()
+            self._page = page
+        self._links.append(url)
 
     def link(
         self,
@@ -38,11 +54,21 @@ class UrlLog:
     def outcome(self, url: str, refusal: Refusal | None) -> None:
         self._note(Entry(url, visited=True), refusal)
 
+    def redirect(self, url: str, target: str) -> None:
+        refusal = Refusal("redirect", None, f"It redirects to {target}")
+        self._note(Entry(url, visited=True, target=_key(target)), refusal)
+
     def rows(self) -> Iterator[Row]:
-        self._flush()
-        return rows(self._store)
+        """Call this only when the crawl is over."""
+        if self._rows is None:
+            self._flush()
+            self._save_links()
+            self._rows = LinkedRows(self._store)
+        return self._rows()
 
     def close(self) -> None:
+        if self._rows:
+            self._rows.close()
         self._store.close()
 
     def _note(self, entry: Entry, refusal: Refusal | None) -> None:
@@ -57,8 +83,16 @@ class UrlLog:
         if len(self._notes) >= _CHUNK:
             self._flush()
 
+    def _save_links(self) -> None:
+        if not self._links:
+            return
+        key, links, self._links = _key(self._page), self._links, []
+        before = read_value(self._store, "pages", key, PAGE)
+        page = Page(0, list({*map(_key, links), *(before.links if before else ())}))
+        transact(self._store, lambda transaction: transaction.write("pages", key, page))
+
     def _flush(self) -> None:
-        notes = [(identity(normalize(entry.url) or entry.url), entry) for entry in self._notes]
+        notes = [(_key(entry.url), entry) for entry in self._notes]
         self._notes = []
 
         def work(transaction: Transaction) -> None:
