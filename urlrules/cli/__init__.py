@@ -16,6 +16,10 @@ _NOT_FOR_MAP = {
     *("content", "selector", "drop_selector", "min_text", "links", "internal"),
     *("max_bytes", "state", "changes_only", "max_gone", "drop_orphans", "folder", "warc"),
 }
+_PREVIEWED = [
+    *(name for name, option in OPTIONS.items() if option.role == "rules"),
+    *("depth", "strip_params", "skip_low_value", "min_text", "documents"),
+]
 _setting_option: Callable[[Any], Any] = click.option(
     "-s", "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A Scrapy setting."
 )
@@ -82,6 +86,38 @@ def check(urls: tuple[str, ...], as_json: bool, link_text: str, **options: Any) 
         stdin = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
         lines = filter(None, map(str.strip, stdin))
     sys.exit(not run_check(rules, lines, as_json=as_json, link_text=link_text, out=sys.stdout))
+
+
+@main.command(short_help="Explain what became of URLs in a stored crawl.")
+@click.argument("urls", nargs=-1, required=True)
+@state_option
+@click.option("--json", "as_json", is_flag=True, help="Write JSON Lines.")
+def why(urls: tuple[str, ...], state: str, as_json: bool) -> None:
+    """Explain what became of URLS in a stored crawl, and what would change that. Offline."""
+    from urlrules.cli.why import run_why
+
+    run_why(state, urls, as_json=as_json)
+
+
+@main.command(short_help="Show what other rules would change in a stored crawl.")
+@state_option
+@click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with every URL.")
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="OPTION",
+    type=click.Choice([it.replace("_", "-") for it in _PREVIEWED if not it.endswith("_file")]),
+    help="Leave out one of the stored crawl's options, such as 'exclude'. Repeatable.",
+)
+@options_for(_PREVIEWED)
+def preview(state: str, as_json: bool, without: tuple[str, ...], **options: Any) -> None:
+    """Show which pages other rules would drop from a stored crawl, or add to it. Offline.
+
+    Excludes are added to the stored crawl's own. Any other option replaces the stored one.
+    """
+    from urlrules.cli.preview import run_preview
+
+    run_preview(state, given(options), without, as_json=as_json)
 
 
 @main.command()

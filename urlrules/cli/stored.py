@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from functools import partial
 
 import click
 
-from urlrules.frontier import rounds, views
+from urlrules.diagnosis.proposals import propose
+from urlrules.diagnosis.restoring import restored_options
+from urlrules.filtering.crawl_policy import CrawlPolicy
+from urlrules.frontier import rounds
+from urlrules.frontier.broken_links import LinkedRows
 from urlrules.frontier.keeping import cap_reached
-from urlrules.options.definition import RULE_LISTS
 from urlrules.options.paths import check_writable
 from urlrules.options.typed_urls import parse_typed
 from urlrules.report.explain import Facts, explain
-from urlrules.rules import Rules
 from urlrules.storage.opening import open_store
 from urlrules.urls.identity import ParamStripper
 
@@ -25,10 +26,20 @@ def run_report(state: str, report: str, skipped: str | None) -> None:
     with closing(open_store(state, create=False)) as store:
         crawl = rounds.stored_crawl(store)
         plan = crawl.plan
-        rules = Rules(**{it: plan.rules[it] for it in RULE_LISTS}, ignore_case=plan.ignore_case)
-        facts = Facts(ignore_case=plan.ignore_case, notes=[] if crawl.finished else [UNFINISHED])
-        rows = partial(views.rows, store, cap_reached(store, crawl))
-        click.echo(explain(rows, rules, facts, skipped=skipped_path, report=report_path))
+        options = restored_options(plan)
+        url_filter = CrawlPolicy(options).url_filter
+        with closing(LinkedRows(store, cap_reached(store, crawl))) as rows:
+            facts = Facts(
+                ignore_case=plan.ignore_case,
+                notes=[] if crawl.finished else [UNFINISHED],
+                state=store.name if store.shared else state,
+                skip_extensions=url_filter.skipped_extensions.names,
+                strip_params=plan.strip_params,
+                gone=rows.gone,
+                proposals=propose(store, options, "command"),
+            )
+            rules = url_filter.rules
+            click.echo(explain(rows, rules, facts, skipped=skipped_path, report=report_path))
     click.echo(f"The report is {report}.", err=True)
 
 

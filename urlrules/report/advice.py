@@ -12,20 +12,20 @@ from urlrules.urls.parts import hostname
 #: The reasons for which a page's links go unread, so that pages behind it stay undiscovered.
 BLOCKING_REASONS = (
     "off-site", "excluded", "not-included", "low-value", "removed", "trap", "depth", "robots",
-    "too-large", "nofollow", "needs-browser", "page-limit", "size-limit", "failed",
+    "unsafe", "too-large", "nofollow", "needs-browser", "page-limit", "size-limit", "failed",
 )  # fmt: skip
 
 _OWN_SITE = "No rule overrides that. If the site is yours, change it there, or stop obeying"
-_IGNORING_ROBOTS = {
-    "robots": f"robots.txt stands in the way. {_OWN_SITE} robots.txt.",
-    "noindex": f"The page asks not to be indexed. {_OWN_SITE} robots.txt and such requests.",
-    "nofollow": f"Its referrers say nofollow. {_OWN_SITE} robots.txt and such requests.",
+_ROBOTS_META = {
+    "noindex": f"The page asks not to be indexed. {_OWN_SITE} such requests.",
+    "nofollow": f"Its referrers say nofollow. {_OWN_SITE} such requests.",
 }
 _IN_WORDS = {
     "malformed": "Correct the link on the page where it was found.",
     "scheme": "It is left out for its scheme; 'schemes' lists those that are crawled.",
     "low-value": "Crawl without 'skip_low_value'.",
     "removed": "Let it back in with 'urlrules remove --undo'.",
+    "unsafe": "Crawl it without a login, or give it as a start URL if it is safe to request.",
     "depth": "Raise 'depth', or start nearer to it.",
     "redirect": "Nothing is lost here: look up the URL that it redirects to.",
     "too-large": "Raise its limit: DOWNLOAD_MAXSIZE for bytes, or 'max_links' for links.",
@@ -42,6 +42,8 @@ class Advice(NamedTuple):
 
     text: str
     paste: str = ""
+    #: The same as the name of the option and its value, for trying it.
+    change: tuple[str, Value] | None = None
 
 
 class Adviser:
@@ -54,7 +56,8 @@ class Adviser:
         obey_none = spell_setting(interface, "ROBOTSTXT_OBEY", False)
         self._by_reason = {
             **{reason: Advice(respell(interface, text)) for reason, text in _IN_WORDS.items()},
-            **{reason: Advice(text, obey_none) for reason, text in _IGNORING_ROBOTS.items()},
+            **{it: self._adding(text, "robots_meta", False) for it, text in _ROBOTS_META.items()},
+            "robots": Advice(f"robots.txt stands in the way. {_OWN_SITE} robots.txt.", obey_none),
         }
 
     def advise(self, row: Row) -> Advice | None:
@@ -62,8 +65,8 @@ class Adviser:
         rule = row.rule
         match row.reason:
             case "off-site":
-                host = self._spell("allowed_domains", hostname(row.url))
-                return Advice("Includes do not widen the crawl's scope. Allow the host.", host)
+                text = "Includes do not widen the crawl's scope. Allow the host."
+                return self._adding(text, "allowed_domains", hostname(row.url))
             case "excluded":
                 exclude = self._spell("exclude", rule)
                 return Advice(f"An exclude beats every include: remove or narrow {exclude}.")
@@ -82,7 +85,7 @@ class Adviser:
                 return self._for_unmet("index_include", row.url)
             case "trap" if rule and rule in OPTIONS:
                 text = f"If these are real pages, raise {self._spell(rule)} or turn it off."
-                return Advice(text, self._spell(rule, 0))
+                return self._adding(text, rule, 0)
             case "trap" | "depth" if rule and rule.isupper():
                 return Advice(f"Raise the Scrapy setting {rule}.")
             case "robots" if "could not be read" in (row.detail or ""):
@@ -94,14 +97,17 @@ class Adviser:
     def _spell(self, option: str, value: Value | None = None) -> str:
         return spell(self._interface, option, value)
 
+    def _adding(self, text: str, option: str, value: Value) -> Advice:
+        return Advice(text, self._spell(option, value), (option, value))
+
     def _for_extension(self, extension: str) -> Advice:
         typed = self._spell("skip_extensions")
         text = f"Ask for these files. If you gave {typed}, also take the extension out of it."
         for option in ("include", "index_include"):
             if (option, "ext") in self._groups:
-                return Advice(text, self._spell(option, f"ext:{extension}"))
+                return self._adding(text, option, f"ext:{extension}")
         # Alone, a first rule on extensions would keep these files and no page.
-        return Advice(text, self._spell("index_include", [f"ext:{extension}", "type:text/html"]))
+        return self._adding(text, "index_include", [f"ext:{extension}", "type:text/html"])
 
     def _for_unmet(self, option: str, url: str) -> Advice:
         groups = {group for name, group in self._groups if name == option}
@@ -116,7 +122,7 @@ class Adviser:
         text = f"Add a rule that matches to those that you gave as {self._spell(option)}."
         if len(groups) > 1:
             text += f" {on_parts} too."
-        return Advice(text, self._spell(option, rule_for(url, is_directory=False)))
+        return self._adding(text, option, rule_for(url, is_directory=False))
 
     def _for_failure(self, status: int) -> Advice:
         if status in (404, 410):

@@ -1,6 +1,7 @@
 """Explaining a finished crawl: its summary, and the files that the user asked for."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 
 from urlrules.outcome import Row
@@ -29,9 +30,11 @@ def explain(
     """
     tally = Tally(recording_skipped(rows(), skipped) if skipped else rows(), rules)
     hints = find_hints(rows, rules, tally, facts)
-    summary = Summary.of(tally, rules.rules, [*facts.notes, *hints], facts.seconds)
+    summary = Summary.of(
+        tally, rules.rules, [*facts.notes, *hints, *facts.proposals], facts.seconds
+    )
     if report:
         from urlrules.report.page import write_page
 
-        write_page(report, rows(), summary, rules, facts)
+        write_page(report, chain(rows(), facts.gone()), summary, rules, facts)
     return summary

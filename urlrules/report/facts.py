@@ -1,10 +1,11 @@
 """What the rows cannot tell about a crawl."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from urlrules.options.definition import TRACKING_PARAMS
 from urlrules.options.spelling import Interface
+from urlrules.outcome import Row
 
 
 @dataclass
@@ -25,3 +26,7 @@ class Facts:
     """The extensions that links were skipped for, whether typed or by default."""
     strip_params: Sequence[str] = TRACKING_PARAMS
     """The query parameters that the crawl removed from URLs."""
+    gone: Callable[[], Iterable[Row]] = tuple
+    """The URLs that were met but have no row, as they are ``gone`` items. The page shows them."""
+    proposals: Sequence[str] = ()
+    """Hints from what the pages held, shown after those on the rules."""

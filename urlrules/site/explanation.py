@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
+from contextlib import closing
 from itertools import islice
 
 from scrapy.crawler import Crawler
 
+from urlrules.diagnosis.proposals import propose
 from urlrules.documents import formats
 from urlrules.filtering.crawl_policy import CrawlPolicy, reads_sitemaps
+from urlrules.frontier.backlinks import Backlinks
+from urlrules.frontier.broken_links import LinkedRows
 from urlrules.frontier.counters import DEAD_SEEDS, SHORTFALL, SITEMAP_PAGES, STARTS_ANSWERED
 from urlrules.frontier.frontier import Frontier
-from urlrules.frontier.views import rows
 from urlrules.options.spelling import Interface, spell
 from urlrules.output.reporter import Reporter
 from urlrules.output.stats import CHANGES
@@ -52,6 +54,9 @@ class Explanation:
         notes += self._content_notes()
         looked = reads_sitemaps(options) and STARTS_ANSWERED in counters and complete
         found = SITEMAP_PAGES in counters if looked and not unread and not cap else None
+        if complete and self._store.durable:
+            Backlinks(self._store).save()
+        rows = LinkedRows(self._store, cap)
         facts = Facts(
             time.monotonic() - self._began,
             found,
@@ -61,9 +66,12 @@ class Explanation:
             self._store.name if self._store.shared else options.state,
             self._policy.url_filter.skipped_extensions.names,
             options.strip_params,
+            rows.gone,
+            propose(self._store, options, self._interface),
         )
         rules = self._policy.url_filter.rules
-        summary = self._reporter.tell(partial(rows, self._store, cap), rules, facts)
+        with closing(rows):
+            summary = self._reporter.tell(rows, rules, facts)
         seed_failed = DEAD_SEEDS in counters or any(it.reason != "no-sitemap" for it in unread)
         if summary.failed > summary.dead_links or seed_failed:
             self._crawler.stats.set_value("urlrules/incomplete", 1)
