@@ -17,7 +17,7 @@ _CURRENT = ("stable", "current", "latest")
 _VERSION = re.compile(rf"v?\d[\d.x]*|{'|'.join(_CURRENT)}|dev(?:el)?")
 #: Only here is a bare number a version. Elsewhere it is an issue, a user or a chapter.
 _MANUAL = re.compile(r"/(?:docs?|documentation|manual|reference|api|versions?)/$")
-_NUMBERS = re.compile(r"[\d.]+|\b(?:stable|current|latest|dev(?:el)?)\w*", re.IGNORECASE)
+_NUMBERS = re.compile(r"v?\d[\d.x]*|\b(?:stable|current|latest|dev(?:el)?)\w*", re.IGNORECASE)
 
 
 class Editions(NamedTuple):

@@ -58,7 +58,8 @@ class _Proposer:
 
     def _editions(self) -> Iterator[str]:
         for found in islice(editions(self._evidence), 2 * _MOST_EDITIONS):
-            if (trial := self._trials.excluding(found.rules)) and self._is_much(trial.dropped, 5):
+            trial = self._trials.leaving_out(found.rules, Trial(), is_waste=False)
+            if trial and self._is_much(trial.dropped, 5):
                 names = ", ".join(f"{name}/" for name in found.names[:_NAMES_SHOWN])
                 names += ", …" * (len(found.names) > _NAMES_SHOWN)
                 kind = "translations" if found.are_translations else "other versions"
@@ -77,9 +78,9 @@ class _Proposer:
             return
         is_mostly_waste = waste.share_left > 0.5
         rules = waste.rules(_NEARLY_ALL)
-        first = self._trials.excluding(rules) if rules else None
+        first = self._trials.leaving_out(rules, Trial(), is_waste=True) if rules else None
         if not first or not self._is_much(first.matched, _LEAST_WASTE):
-            rules, first = [], Trial("exclude", 0, 0, 0)
+            rules, first = [], Trial()
         else:
             yield (
                 f"{counted(first.matched, 'URL')} are nearly all duplicates, empty or dead. "
@@ -87,12 +88,12 @@ class _Proposer:
                 f"{self._cost(first.lost)}."
             )
         more = waste.rules(_MOST) if is_mostly_waste and waste.share_left > 0.25 else []
-        both = self._trials.excluding([*rules, *more]) if more else None
+        both = self._trials.leaving_out(more, first, is_waste=True) if more else None
         if both and both.dropped - first.dropped >= _LEAST_WASTE:
             yield (
-                f"{counted(both.matched - first.matched, 'URL')} {'more ' * bool(rules)}are mostly "
+                f"{both.matched - first.matched:,} {'more ' * bool(rules)}URLs are mostly "
                 f"duplicates. {self._spelt(both, more)} drops "
-                f"{counted(both.dropped - first.dropped, 'kept page')}{' more' * bool(rules)}, "
+                f"{both.dropped - first.dropped:,} {'more ' * bool(rules)}kept pages, "
                 f"{self._cost(both.lost - first.lost)}."
             )
 
@@ -100,7 +101,10 @@ class _Proposer:
         return count >= max(least, _LEAST_SHARE * len(self._evidence.sample))
 
     def _spelt(self, trial: Trial, rules: list[str]) -> str:
-        return spell(self._interface, trial.option, rules)
+        lists = {"exclude": trial.exclude, "index_exclude": trial.index_exclude}
+        own = {name: [it for it in texts if it in rules] for name, texts in lists.items()}
+        spelt = (spell(self._interface, name, texts) for name, texts in own.items() if texts)
+        return (", " if self._interface == "python" else " ").join(spelt)
 
     def _cost(self, lost: int) -> str:
         if lost <= 0:

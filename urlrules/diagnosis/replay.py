@@ -130,7 +130,7 @@ class Replay:
                 continue
             entry.visited = True
             page, before = pages.get(name), stored.get(name)
-            if before and _is_beyond_options(before):
+            if before and before.reason and _is_beyond_options(before):
                 if not self._may_answer_otherwise(before):
                     entry.skip(before.reason, before.rule, before.detail)
             elif page and page.redirect:

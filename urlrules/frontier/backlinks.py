@@ -14,6 +14,7 @@ from itertools import filterfalse
 import msgspec
 from msgspec import Raw, Struct
 
+from urlrules.frontier.frontier import NOT_FOUND
 from urlrules.frontier.views import RoundPages
 from urlrules.storage.model import Entry, Link
 from urlrules.storage.store import EPOCH, Batch, Store
@@ -127,7 +128,8 @@ class Backlinks:
                     urls.append(entry.url)
                     for link in page.links:
                         links[link].append(place)
-                if entry.state != "kept" and (not page or page.unrendered):
+                has_page = entry.status not in NOT_FOUND
+                if entry.state != "kept" and has_page and (not page or page.unrendered):
                     unread[entry.reason or ""].append(key)
         for link in list(filterfalse(_PLAIN.fullmatch, links)):
             if (key := self._key(link)) != link:
