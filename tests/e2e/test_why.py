@@ -2,6 +2,7 @@
 
 import json
 
+from hosting import ADDON, add_settings, start_project
 from loopback import page, redirect, sitemap
 from running import run
 
@@ -58,3 +59,12 @@ def test_hints_come_without_a_state(serve, crawl):
     assert "-a strip_params='from,utm_*," in log
     assert "-a min_text=10 drops them, and no other page" in log
     assert "-a click='#m'" in log
+
+
+def test_the_add_on_counts_the_pages_that_link_to_a_failed_url(serve, crawl, tmp_path):
+    add_settings(project := start_project(tmp_path / "shop"), ADDON)
+    routes = {"/": page("/old", "/a", "/b"), "/a": page("/dead#x"), "/b": page("/dead", "/a")}
+    site = serve(routes | {"/old": redirect("/dead")})
+    row = crawl(site, spider="plain", cwd=project, first=site.url).skipped["/dead"]
+    assert row["linked_from"] == 3
+    assert row["referrer"] in [site.origin + path for path in routes]

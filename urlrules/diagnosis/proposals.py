@@ -81,6 +81,11 @@ class _Proposer:
         first = self._trials.leaving_out(rules, Trial(), is_waste=True) if rules else None
         if not first or not self._is_much(first.matched, _LEAST_WASTE):
             rules, first = [], Trial()
+        elif not first.dropped:
+            yield (
+                f"{first.matched:,} URLs of one kind gave no page to keep. "
+                f"{self._spelt(first, rules)} spares their requests, and drops no kept page."
+            )
         else:
             yield (
                 f"{counted(first.matched, 'URL')} are nearly all duplicates, empty or dead. "

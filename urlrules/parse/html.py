@@ -9,6 +9,7 @@ import turbohtml
 from turbohtml import Element, Text
 
 from urlrules.extract.tree import by_tag, collapse, words
+from urlrules.parse import obstacles
 from urlrules.parse.directives import AGENT, refresh_target, robots_directives, script_target
 from urlrules.parse.limits import check_size
 from urlrules.parse.metadata import Metadata, metadata_of
@@ -19,7 +20,9 @@ from urlrules.parse.shell import is_shell, runs, short_text
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src"}
 _LINKS = ",".join(f"{tag}[{attribute}]" for tag, attribute in _LINK_ATTRIBUTES.items())
 _A_HREFS = turbohtml.XPath("//a/@href")
-_READ = tuple(words("meta link title base area iframe frame script noscript template svg"))
+_READ = tuple(
+    words("meta link title base area iframe frame script noscript template svg input button")
+)
 _FLAT = turbohtml.PlainText(bullet="")
 _XML_ENCODING = re.compile(rb"<\?xml[^>]{0,100}?encoding=[\"']([\w-]+)")
 _XML_ONLY = re.compile(
@@ -85,6 +88,13 @@ class Document:
     def metadata(self) -> Metadata:
         """The page's dates and author."""
         return metadata_of([*self._tags["meta"], *self._tags["script"]])
+
+    def asks_for_password(self) -> bool:
+        return obstacles.asks_for_password(self._tags["input"])
+
+    def load_more_control(self, hrefs: list[str]) -> str | None:
+        """CSS for the page's "load more" control, given its `hrefs`."""
+        return obstacles.load_more_control(self.tree, self._tags["button"], hrefs)
 
     def show_noscript(self) -> None:
         """Treat `<noscript>` as the content, if the page has most of its text there."""

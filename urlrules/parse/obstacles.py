@@ -15,6 +15,8 @@ _LOAD_MORE = re.compile(
     r"(?:posts|results|articles|items|products|stories|entries|news)\W*)",
     re.IGNORECASE,
 )
+_NOWHERE = frozenset({"#", "javascript:;", "javascript:void(0)", "javascript:void(0);"})
+_MOST_CONTROLS = 30
 _CSS_NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
 
 
@@ -26,15 +28,16 @@ def says_not_found(title: str | None, text: str) -> bool:
     return any(map(words.__contains__, _NOT_FOUND))
 
 
-def asks_for_password(html: bytes, tree: Document) -> bool:
-    return b"assword" in html and tree.select_one("input[type=password i]") is not None
+def asks_for_password(inputs: list[Element]) -> bool:
+    return any((field.attr("type") or "").lower() == "password" for field in inputs)
 
 
-def load_more_control(html: bytes, tree: Document) -> str | None:
+def load_more_control(tree: Document, buttons: list[Element], hrefs: list[str]) -> str | None:
     """CSS for a control that loads more of a list and is no link that a crawl could follow."""
-    if not (b"oad more" in html or b"oad More" in html or b"<button" in html):
-        return None
-    for control in tree.select("button, a:not([href]), a[href^='#'], a[href^='javascript:']")[-50:]:
+    controls = buttons[-_MOST_CONTROLS:]
+    if not _NOWHERE.isdisjoint(hrefs):
+        controls += tree.select("a[href='#'], a[href^='javascript:']")[-_MOST_CONTROLS:]
+    for control in controls:
         if _LOAD_MORE.fullmatch(" ".join(control.text[:200].split())):
             return _selector(control, tree)
     return None

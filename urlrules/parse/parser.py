@@ -153,12 +153,13 @@ def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> No
     if not is_web_url(base):
         base = response.url
     page.published, page.modified, page.author = document.metadata()
-    page.asks_for_password = obstacles.asks_for_password(response.body, document.tree)
-    page.load_more = obstacles.load_more_control(response.body, document.tree)
+    hrefs = document.hrefs()
+    page.asks_for_password = document.asks_for_password()
+    page.load_more = document.load_more_control(hrefs)
     if config.fields:
         page.fields = config.field_reader.read(document.tree, base)
     texts = document.link_texts() if config.link_text else []
-    _set_links(page, response, config, base, document.hrefs(), texts)
+    _set_links(page, response, config, base, hrefs, texts)
     _add_relations(page, config, response.url, base, document.relations)
     if not response.rendered:
         document.show_noscript()

@@ -50,11 +50,14 @@ def write_page(
     script = _MODULE_SYNTAX.sub("", "\n".join(_resource(f"page_{name}.js") for name in _SCRIPTS))
     data = json.dumps(page_data(nodes, rules, facts), separators=(",", ":"))
     has_site = nodes and nodes[0].name != OTHER_LINKS
+    # A page that is gone is in the tree, and in none of the summary's counts.
+    in_tree = (node.row.reason for node in nodes if node.row and node.row.reason)
+    verdicts = dict.fromkeys(("kept", *summary.by_reason, *in_tree))
     page = Template(_resource("page.html")).substitute(
         site=_text(_shown(nodes[0].name).split("/")[2]) if has_site else "No site",
         totals=_totals(summary),
         hints=_hints(summary.hints),
-        verdicts="".join(f"<option>{name}</option>" for name in ("kept", *summary.by_reason)),
+        verdicts="".join(f"<option>{name}</option>" for name in verdicts),
         reasons=_reasons(nodes, summary, facts.interface),
         hits=_hits(summary),
         # With no '<' in it, nothing in the data can end its script element.
