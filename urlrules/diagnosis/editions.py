@@ -21,12 +21,16 @@ _NUMBERS = re.compile(r"v?\d[\d.x]*|\b(?:stable|current|latest|dev(?:el)?)\w*", 
 
 
 class Editions(NamedTuple):
-    """The directory to keep, and a rule for each sibling that repeats its tree."""
+    """The directory to keep, and the siblings that repeat its tree."""
 
     are_translations: bool
     kept: str
     names: list[str]
-    rules: list[str]
+    directories: list[str]
+
+    @property
+    def rules(self) -> list[str]:
+        return [rule_for(it, is_directory=True) for it in self.directories]
 
 
 def editions(evidence: Evidence) -> Iterator[Editions]:
@@ -51,8 +55,7 @@ def editions(evidence: Evidence) -> Iterator[Editions]:
                 if names:
                     directories = [f"{parent}{name}/" for name in names]
                     taken += tuple(directories)
-                    rules = [rule_for(it, is_directory=True) for it in directories]
-                    yield Editions(are_translations, base, names, rules)
+                    yield Editions(are_translations, base, names, directories)
                     break
 
 

@@ -60,6 +60,9 @@ class _Proposer:
         for found in islice(editions(self._evidence), 2 * _MOST_EDITIONS):
             trial = self._trials.leaving_out(found.rules, Trial(), is_waste=False)
             if trial and self._is_much(trial.dropped, 5):
+                # A later hint must not take for a duplicate the one edition that stays.
+                gone, sample = tuple(found.directories), self._evidence.sample
+                self._evidence.sample = [it for it in sample if not it[0].startswith(gone)]
                 names = ", ".join(f"{name}/" for name in found.names[:_NAMES_SHOWN])
                 names += ", …" * (len(found.names) > _NAMES_SHOWN)
                 kind = "translations" if found.are_translations else "other versions"
@@ -79,7 +82,9 @@ class _Proposer:
         is_mostly_waste = waste.share_left > 0.5
         rules = waste.rules(_NEARLY_ALL)
         first = self._trials.leaving_out(rules, Trial(), is_waste=True) if rules else None
-        if not first or not self._is_much(first.matched, _LEAST_WASTE):
+        # An index rule spares no request, so it is no use against pages that are not kept anyway.
+        is_useless = first and first.index_exclude and not first.dropped
+        if not first or is_useless or not self._is_much(first.matched, _LEAST_WASTE):
             rules, first = [], Trial()
         elif not first.dropped:
             yield (

@@ -150,6 +150,12 @@ def test_no_hint_without_evidence(hints, pages):
     assert hints(pages) == []
 
 
+def test_untranslated_copies_get_one_hint_that_leaves_an_edition(hints, pasting):
+    copies = {f"/{to}{it}": page for to in ("de", "en", "es") for it, page in ARTICLES.items()}
+    [hint] = hints(pages := site(copies))
+    assert pasting(pages, [hint]) == {"/", *(f"/en{it}" for it in ARTICLES)}
+
+
 FORM = stored_page(text="Sign in", asks_for_password=True)
 
 
