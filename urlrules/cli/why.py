@@ -7,10 +7,11 @@ from contextlib import closing
 import click
 
 from urlrules.diagnosis.why import Answer, Inquiry
-from urlrules.options.spelling import respell, spell
-from urlrules.outcome import REASONS, Row
+from urlrules.options.spelling import spell
+from urlrules.outcome import Row
 from urlrules.report.advice import Advice
 from urlrules.report.cells import printable
+from urlrules.report.page_data import detail_of
 from urlrules.report.summary import counted
 from urlrules.storage.opening import open_store
 
@@ -33,9 +34,7 @@ def _outcome(row: Row) -> str:
 
 
 def _detail(row: Row) -> str | None:
-    if row.detail and row.reason != "trap":
-        return row.detail  # It may quote the site.
-    return respell("command", row.detail or REASONS[row.reason]) if row.reason else None
+    return detail_of(row, "command") or None
 
 
 def _brief(row: Row) -> dict[str, object]:

@@ -220,7 +220,7 @@ class Replay:
             return key in stored and stored[key].state == "kept"
 
         staying: dict[str, str] = {}
-        kept: set[str] = set()
+        kept, twinned = set[str](), set[str]()
         for key in sorted(
             keys,
             key=lambda it: (
@@ -231,9 +231,12 @@ class Replay:
             ),
         ):
             entry = outcomes[key]
-            if entry.canonical in kept:
+            # A canonical page may have given way to its twin only after it was preferred.
+            was_duplicate = key in stored and stored[key].reason == "duplicate"
+            if entry.canonical in kept or (was_duplicate and entry.canonical in twinned):
                 entry.skip("duplicate")
             elif (twin := staying.setdefault(folded(key), key)) != key:
                 twins.skip_as_twin(entry, outcomes[twin].url)
+                twinned.add(key)
             else:
                 kept.add(key)
