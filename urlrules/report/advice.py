@@ -27,6 +27,8 @@ _IN_WORDS = {
     "removed": "Let it back in with 'urlrules remove --undo'.",
     "unsafe": "Crawl it without a login, or give it as a start URL if it is safe to request.",
     "depth": "Raise 'depth', or start nearer to it.",
+    "ignored": "No rule helps. Look for the project's request_scheduled handler that refused it.",
+    "no-sitemap": "If the site has a sitemap elsewhere, give its URL as 'sitemap'.",
     "redirect": "Nothing is lost here: look up the URL that it redirects to.",
     "too-large": "Raise its limit: DOWNLOAD_MAXSIZE for bytes, or 'max_links' for links.",
     "duplicate": "Nothing is lost: the same content is kept under another URL.",
