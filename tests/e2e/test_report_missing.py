@@ -175,8 +175,8 @@ def compare(show, options, urls):
         answers[reason] += 1
         for link_text in ("", "a") if reason else ():
             _, entry = policy.admit(Entry(normalize(url), 1, "link", link_text=link_text))
-            ruling = policy.url_filter.decide(entry.url, link_text).ruling or ("allowed", None)
-            assert (reason, rule) == ruling[:2], (url, lists, options.ignore_case)
+            refusal = policy.url_filter.decide(entry.url, link_text).refusal or ("allowed", None)
+            assert (reason, rule) == refusal[:2], (url, lists, options.ignore_case)
     return answers
 
 

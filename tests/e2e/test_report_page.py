@@ -233,7 +233,7 @@ def test_rules_pasted_into_a_shell_leave_out_those_urls_alone(show, serve):
 def test_the_panel_says_what_would_help(show):
     cases = {
         "robots": "-s ROBOTSTXT_OBEY=False",
-        "noindex": "--robots-meta false",
+        "noindex": "-a robots_meta=false",
         "page-limit": "Raise -a max_pages",
         "not-included": f"-a include='exact:{SITE}/not-included'",
     }

@@ -25,9 +25,11 @@ def test_a_stored_crawl_explains_itself(serve, crawl, state, tmp_path):
     assert done.skipped["/dead"]["referrer"] in linking
     assert not any(b"hush" in it.read_bytes() for it in tmp_path.glob("state/*"))
 
-    told = run("urlrules", "why", "/dead", "/no/x", "--state", state, "--json")
-    dead, hidden = map(json.loads, told.stdout.splitlines())
+    told = run("urlrules", "why", "/dead", "/no/x", "/logout", "--state", state, "--json")
+    dead, hidden, logout = map(json.loads, told.stdout.splitlines())
     assert (dead["linked_from"], dead["listed_in"]) == (linking, [f"{site.url}sitemap.xml"])
+    assert logout["would_be"] == "unsafe"
+    assert logout["fix"][0]["add"] == f"--include '/**,exact:{site.url}logout'"
     assert hidden["blocked_by"][0]["url"] == f"{site.url}no/"
     assert "Linked from 3 pages:" in run("urlrules", "why", "/dead", "--state", state).stdout
 

@@ -97,7 +97,7 @@ def _check_answerable(site: StoredSite, options: Options) -> None:
     if not site.entries:
         raise InputError(f"state {site.store.name} holds no pages yet. Run the crawl first.")
     before = restored_options(site.plan)
-    if _reads_link_text(options) and not _reads_link_text(before):
+    if _reads_link_text(options) and not (site.plan.has_login or _reads_link_text(before)):
         raise InputError(
             "a link: rule cannot be previewed: the stored crawl had none, so it did not keep "
             "the texts of links."
@@ -107,8 +107,7 @@ def _check_answerable(site: StoredSite, options: Options) -> None:
 
 
 def _reads_link_text(options: Options) -> bool:
-    policy = CrawlPolicy(options)
-    return policy.url_filter.rules.reads_link_text or policy.internal.reads_link_text
+    return CrawlPolicy(options).reads_link_text
 
 
 def _notes(site: StoredSite) -> Iterator[str]:

@@ -22,12 +22,12 @@ from urlrules.urls.identity import ParamStripper
 from urlrules.urls.twins import folded, rank
 
 _CHUNK = 200
-_BEYOND_OPTIONS = ("failed", "robots", "too-large", "content-type", "ignored", "unsafe")
+_BEYOND_OPTIONS = ("failed", "robots", "too-large", "content-type", "ignored")
 _SET_ASIDE = ("page-limit", "size-limit")
 
 
 def _is_beyond_options(entry: Entry) -> bool:
-    """Whether it was skipped for its answer, for robots.txt, for a login or for a setting."""
+    """Whether it was skipped for its answer, for robots.txt or for a setting."""
     return entry.reason in _BEYOND_OPTIONS or entry.rule == "REDIRECT_ENABLED"
 
 
@@ -59,7 +59,7 @@ class Replay:
 
     def __init__(self, site: StoredSite, options: Options) -> None:
         self._site = site
-        self.policy: CrawlPolicy = restored_policy(site.store, options, site.starts)
+        self.policy: CrawlPolicy = restored_policy(site.store, site.plan, site.starts, options)
         self._keeper = Keeper(site.store, site.crawl, self.policy)
         self._follows_links = options.discover != "sitemap" or LINKS_INSTEAD in site.store.counters
         self.outcomes: dict[str, Entry] = {}

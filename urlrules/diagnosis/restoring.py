@@ -37,9 +37,13 @@ def start_urls(store: Store, plan: StoredOptions) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def restored_policy(store: Store, options: Options, starts: Iterable[str]) -> CrawlPolicy:
+def restored_policy(
+    store: Store, plan: StoredOptions, starts: Iterable[str], options: Options
+) -> CrawlPolicy:
     """The policy with the scope as wide as it was at the crawl's end."""
     policy = CrawlPolicy(options)
+    if plan.has_login:
+        policy.refuse_unsafe_links()
     scope, widened = policy.url_filter.scope, keys(store, "scope")
     scope.add(widened)
     # The directory of a start URL with no final slash is among the widened parts, if it is one.

@@ -72,7 +72,7 @@ class Inquiry:
         self._store = store
         self._crawl = crawl = stored_crawl(store)
         self._starts = start_urls(store, crawl.plan)
-        restore = partial(restored_policy, store, starts=self._starts)
+        restore = partial(restored_policy, store, crawl.plan, self._starts)
         self._policy = restore(restored_options(crawl.plan))
         self._remedies = Remedies(self._policy, restore)
         self._backlinks, self._pages = Backlinks(store), RoundPages(store)

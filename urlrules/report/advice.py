@@ -25,7 +25,6 @@ _IN_WORDS = {
     "scheme": "It is left out for its scheme; 'schemes' lists those that are crawled.",
     "low-value": "Crawl without 'skip_low_value'.",
     "removed": "Let it back in with 'urlrules remove --undo'.",
-    "unsafe": "Crawl it without a login, or give it as a start URL if it is safe to request.",
     "depth": "Raise 'depth', or start nearer to it.",
     "ignored": "No rule helps. Look for the project's request_scheduled handler that refused it.",
     "no-sitemap": "If the site has a sitemap elsewhere, give its URL as 'sitemap'.",
@@ -92,6 +91,11 @@ class Adviser:
                 return Advice(f"Raise the Scrapy setting {rule}.")
             case "robots" if "could not be read" in (row.detail or ""):
                 return Advice("No rule helps. Crawl again when robots.txt answers.")
+            case "unsafe":
+                # Alone, a first include would leave out all else.
+                rest = [] if ("include", "url") in self._groups else ["/**"]
+                text = "If it is safe to request while logged in, name it in an include."
+                return self._adding(text, "include", [*rest, f"exact:{row.url}"])
             case "failed":
                 return self._for_failure(row.status)
         return self._by_reason.get(row.reason or "")

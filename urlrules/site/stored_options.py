@@ -34,7 +34,12 @@ def _digest(value: object) -> str:
 
 
 def stored_options(
-    options: Options, starts: Iterable[str], sitemaps: list[str], obeys: bool
+    options: Options,
+    starts: Iterable[str],
+    sitemaps: list[str],
+    obeys: bool,
+    *,
+    has_login: bool = False,
 ) -> StoredOptions:
     sites: dict[str, None] = {}
     # A sum, so that the order of the start URLs does not matter.
@@ -75,6 +80,7 @@ def stored_options(
         {name: deciding[name] for name in _REMEMBERED if name in deciding},
         listed if len(listed) <= _MAX_STARTS else None,
         starts_implied=not (options.url or options.url_file),
+        has_login=has_login,
     )
 
 

@@ -103,7 +103,8 @@ def wire(
     requests = Requests(crawler, seeds.credentials, credentials.headers, origins)
     paces, retries = scrapy_settings.take_over_pace(settings, options), RetryPolicy(settings)
 
-    frontier = _open_frontier(policy, stored_options(options, seeds, seeds.sitemaps, obeys))
+    plan = stored_options(options, seeds, seeds.sitemaps, obeys, has_login=signs is not None)
+    frontier = _open_frontier(policy, plan)
     store, outbox = frontier.store, Outbox(frontier.store)
     store.on_skip = reporter.log_skip
     if frontier.crawl.finished:

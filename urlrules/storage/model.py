@@ -189,6 +189,8 @@ class StoredOptions(Struct):
     starts: list[str] | None = None
     #: No start URL was given, so they follow from the includes.
     starts_implied: bool = False
+    #: The crawl had a login of some kind, so it refused unsafe links.
+    has_login: bool = False
 
     @property
     def item_shape(self) -> tuple[object, ...]:
