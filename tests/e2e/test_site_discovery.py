@@ -2,6 +2,7 @@
 
 import gzip
 import random
+from dataclasses import replace
 
 import pytest
 from loopback import Reply, page, plain, redirect, sitemap
@@ -117,3 +118,18 @@ def test_pages_that_become_twins_are_no_outage(serve, crawl, tmp_path):
     assert {path: it["change"] for path, it in done.pages.items()} == {
         f"{name}/": "gone" for name in names
     }
+
+
+def test_a_twin_that_turns_up_late_is_a_duplicate_and_one_that_comes_closer_has_its_text(
+    serve, crawl
+):
+    def late(reply):
+        return replace(reply, delay=1)
+
+    site = serve({"/": page("/a/", "/old"), "/old": late(redirect("/a"))})
+    site.routes |= dict.fromkeys(["/a", "/a/"], page(text="One"))
+    assert [it["text"] for it in crawl(site, discover="links").items].count("One") == 1
+    site.routes |= {"/": page("/slow", "/1"), "/1": page("/a/", "/2"), "/2": page("/a")}
+    site.routes["/slow"] = late(Reply(page("/a")))
+    done = crawl(site)
+    assert (done.pages["/a"]["text"], done.reasons) == ("One", {"/a/": "duplicate"})

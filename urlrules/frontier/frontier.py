@@ -132,10 +132,8 @@ class Frontier:
             if entry is None:
                 return None, {}
             entry.visited, entry.status, entry.load_more = True, page.status, page.load_more
-            entry.edited, entry.replaced = (
-                bool(before and differ(self.crawl, before, page)),
-                replaced,
-            )
+            entry.edited = bool(before and differ(self.crawl, before, page))
+            entry.replaced = replaced
             entry.guessed = entry.guessed and not self._was_sitemap(claim.key)
             if page.last_modified and may_be_a_notice(entry, page, before):
                 # The real page may be older, and would answer 304 to the notice's date for good.
@@ -152,8 +150,10 @@ class Frontier:
             due = False
             if run and (turn := outbox.get(claim.key)) is not None and turn <= least_depth:
                 del outbox[claim.key]
-                due = transaction.send([claim.key], run) == [claim.key]
+                due = not self.store.durable or transaction.send([claim.key], run) == [claim.key]
+                entry.emitted = not self.store.durable
             needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
+            needed |= entry.rule == TWIN  # It may yet turn out to be the shallower one.
             transaction.write(
                 self._table, claim.key, page if needed else replace(page, content=None)
             )
@@ -201,9 +201,8 @@ class Frontier:
                         if offer.reason != "trap":
                             stored[link] = depth
                 # A canonical URL is followed as a link is, but nobody misses one that is not.
-                if (canonical := self.keeper.canonical(parent, page)) and canonical[
-                    1
-                ].state == "queued":
+                canonical = self.keeper.canonical(parent, page)
+                if canonical and canonical[1].state == "queued":
                     offers.append(canonical)
                 offers += self.policy.feeds(parent, page) if page.feeds else ()
                 work += self.merge(transaction, offers)

@@ -4,7 +4,6 @@ A page counts as delivered once the process that emitted it has closed its outpu
 process that never did so go back into the outbox.
 """
 
-from math import inf
 from uuid import uuid4
 
 import msgspec
@@ -30,7 +29,7 @@ class Outbox:
 
             def work(transaction: Transaction, held: list[str] = held) -> list[tuple[str, Entry]]:
                 transaction.batch.outbox = dict.fromkeys(held)
-                names = transaction.send(held, self.run, early=depth == inf)
+                names = transaction.send(held, self.run)
                 transaction.load(names)
                 return [(key, entry) for key in names if (entry := transaction.entry(key))]
 

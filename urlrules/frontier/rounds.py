@@ -1,5 +1,6 @@
 """What a run does with the state that it finds: start, resume, join or resync."""
 
+from functools import partial
 from math import inf
 
 from msgspec.structs import replace
@@ -14,7 +15,9 @@ from urlrules.storage.transaction import (
     CRAWL,
     Transaction,
     decode,
+    encode,
     entries,
+    keys,
     revise,
     stored_crawl,
     transact,
@@ -121,28 +124,9 @@ def resync(store: Store) -> Crawl:
 
 def _adopt(store: Store, crawl: Crawl) -> Baseline | None:
     """Make an accepted round the last good crawl. After a kill, this can be done again."""
+    unconfirmed = {encode(run) for run in keys(store, "runs")}
     for chunk in entries(store):
-        names = [key for key, _ in chunk]
-
-        def work(
-            transaction: Transaction,
-            chunk: list[tuple[str, Entry]] = chunk,
-            names: list[str] = names,
-        ) -> None:
-            pages = transaction.batch.writes["pages"] = {}
-            staged, known = store.read("staged", names), store.read("known", names)
-            for (key, entry), page, was_kept in zip(chunk, staged, known, strict=True):
-                if entry.change == "gone" or (entry.sitemap_level and entry.status in NOT_FOUND):
-                    transaction.write("known", key, None)
-                    pages[key] = None
-                    continue
-                if entry.change:
-                    transaction.write("known", key, entry)
-                # A page that is neither kept nor gone stays as it was.
-                if page and (entry.change or not was_kept):
-                    pages[key] = page
-
-        transact(store, work)
+        transact(store, partial(_adopt_entries, chunk, unconfirmed))
     if not next(store.scan("known"), None):
         return None
     baseline = Baseline(crawl.round, crawl.plan, started=STARTS_ANSWERED in store.counters)
@@ -150,6 +134,26 @@ def _adopt(store: Store, crawl: Crawl) -> Baseline | None:
         # What the options put out of reach shows only in a round that runs to its end.
         baseline.plan, baseline.removals = crawl.baseline.plan, crawl.baseline.removals
     return baseline
+
+
+def _adopt_entries(
+    chunk: list[tuple[str, Entry]], unconfirmed: set[bytes], transaction: Transaction
+) -> None:
+    """A change that went to a run which never closed its output is reported again."""
+    names, pages = [key for key, _ in chunk], transaction.batch.writes.setdefault("pages", {})
+    columns = (transaction.store.read(table, names) for table in ("staged", "known", "sent"))
+    for (key, entry), page, was_kept, sender in zip(chunk, *columns, strict=True):
+        is_delivered = sender not in unconfirmed or entry.change == "unchanged"
+        if entry.change == "gone" or (entry.sitemap_level and entry.status in NOT_FOUND):
+            if is_delivered:
+                transaction.write("known", key, None)
+                pages[key] = None
+            continue
+        if entry.change:
+            transaction.write("known", key, entry if is_delivered else replace(entry, stamp=""))
+        # A page that is neither kept nor gone stays as it was.
+        if page and (entry.change or not was_kept):
+            pages[key] = page
 
 
 def _under(plan: StoredOptions, crawl: Crawl) -> Crawl:

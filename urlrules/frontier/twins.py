@@ -27,7 +27,7 @@ def stays(
 ) -> bool:
     """Whether a kept twin has the better claim than a page that has just answered."""
     twin_key, kept = twin
-    if transaction.read("sent", [twin_key])[0]:
+    if kept.emitted or transaction.read("sent", [twin_key])[0]:
         return True
     own = not is_known, entry.depth, rank(key)
     return (kept.change == "new", kept.depth, rank(twin_key)) < own

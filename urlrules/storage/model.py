@@ -81,6 +81,8 @@ class Entry(Struct, array_like=True, gc=False):
     met: "Entry | None" = None
     #: As in its `Page`, so that hints need not read every page.
     load_more: str | None = None
+    #: A temporary store's page went straight to the output, which saves a row in "sent".
+    emitted: bool = False
 
     def skip(self, reason: str, rule: str | None = None, detail: str | None = None) -> None:
         self.state, self.reason, self.rule, self.detail = "skipped", reason, rule, detail

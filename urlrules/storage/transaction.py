@@ -117,13 +117,8 @@ class Transaction:
         """Put a kept page in the outbox, until no shallower URL is queued."""
         self.batch.outbox[key] = entry.depth + entry.awaits_twins
 
-    def send(self, names: list[str], run: str, *, early: bool = False) -> list[str]:
-        """Make ``run`` the one that emits these pages. Return those that no other run has.
-
-        A temporary store notes only the pages that leave ``early``, before their turn.
-        """
-        if not self.store.durable and not early:
-            return names
+    def send(self, names: list[str], run: str) -> list[str]:
+        """Make ``run`` the one that emits these pages. Return those that no other run has."""
         senders = self.read("sent", names)
         unsent = [key for key, sender in zip(names, senders, strict=True) if sender is None]
         for key in unsent:

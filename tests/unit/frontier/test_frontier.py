@@ -3,6 +3,7 @@
 import random
 from collections import deque
 from contextlib import closing
+from math import inf
 
 import pytest
 
@@ -10,6 +11,7 @@ from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.frontier import rounds, views
 from urlrules.frontier.closing import conclude
 from urlrules.frontier.frontier import Frontier
+from urlrules.frontier.outbox import Outbox
 from urlrules.options.definition import Options
 from urlrules.outcome import Refusal
 from urlrules.site.stored_options import stored_options
@@ -107,3 +109,17 @@ def test_a_resync_tells_changes_and_asks_for_orphans(crawl):
     changes = {path: entry.change for path, entry in crawl(pages).items()}
     assert (changes, crawl.review.orphans) == ({"/a": "changed", "/c": "gone", "/d": "new"}, 1)
     assert crawl(pages, drop_orphans=True)["/b"].change == "gone"
+
+
+def test_changes_that_went_to_a_worker_that_died_are_reported_again(crawl, tmp_path):
+    pages = {"/": page("/a", "/b"), "/a": page(text="a"), "/b": page(text="b")}
+    crawl(pages)
+    pages |= {"/a": page(text="other"), "/b": None}
+    changes = {path: entry.change for path, entry in crawl(pages).items()}
+    with closing(open_store(str(tmp_path))) as store:
+        doomed = Outbox(store)
+        doomed.beat(leaving=True)
+        doomed.fill(changes_only=True)
+        assert len(doomed.take(inf)) == 2
+    assert {path: entry.change for path, entry in crawl(pages).items()} == changes
+    assert crawl(pages) == {}
