@@ -62,7 +62,8 @@ class RobotsRules:
     def allows(self, url: str) -> bool:
         if not self._rules:
             return True
-        path = _octets("/" + url.partition("://")[2].partition("/")[2]).replace("*", "%2A") + "\n"
+        requested = url.partition("#")[0].partition("://")[2].partition("/")[2]
+        path = _octets("/" + requested).replace("*", "%2A") + "\n"
         best = _NO_RULE
         for length in self._prefix_lengths:
             if length > len(path):

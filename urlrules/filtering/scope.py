@@ -7,6 +7,7 @@ import can_ada
 from urlrules.rules import Domains, normalize
 from urlrules.urls.identity import identity
 from urlrules.urls.parts import hostname, is_web_url, registered_domain, site_of
+from urlrules.urls.routes import normal_route
 
 #: Marks a single page among the directories of a scope.
 _PAGE = "="
@@ -40,13 +41,13 @@ class Scope:
 
     def part(self, url: str) -> str:
         """What a start URL adds to the scope."""
-        return self._part(normalize(url) or url)
+        return self._part(_form(url))
 
     def landing_part(self, url: str) -> str:
         """What a start URL's redirect adds: only the page, if its directory is a wider one."""
         part = self.part(url)
         if self._kind == "directory" and any(it.startswith(f"{part}/") for it in self.parts):
-            return _PAGE + _place(normalize(url) or url)
+            return _PAGE + _place(_form(url))
         return part
 
     def covers(self, form: str) -> bool:
@@ -72,7 +73,19 @@ class Scope:
         if self._kind == "domain":
             return registered_domain(hostname(form))
         place = _place(form)
-        return place if self._kind == "page" else place.partition("?")[0].rpartition("/")[0]
+        return place if self._kind == "page" else _directory(place)
+
+
+def _form(url: str) -> str:
+    return form + normal_route(url) if (form := normalize(url)) else url
+
+
+def _directory(place: str) -> str:
+    """That of the route, such as ``#/guide``, unless the route lies at the application's top."""
+    requested, _, route = place.partition("#")
+    path = requested.partition("?")[0]
+    directory = route.removeprefix("!").partition("?")[0].rpartition("/")[0]
+    return f"{path}#{directory}" if directory else path.rpartition("/")[0]
 
 
 def _place(form: str) -> str:

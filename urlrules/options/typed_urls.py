@@ -10,6 +10,7 @@ from urlrules.errors import InputError
 from urlrules.rules import read_lines
 from urlrules.rules.columns import ColumnWatch, columns_error, read_cell
 from urlrules.urls.parts import without_user_info
+from urlrules.urls.routes import route_of
 
 _HEADINGS = ("url", "urls", "address", "link", "links", "page", "pages")
 # The parser allows much in a host that no name server does.
@@ -35,7 +36,7 @@ _COLUMNS = re.compile(
 
 
 def parse_typed(typed: str, where: str) -> tuple[str, tuple[str, str] | None]:
-    """Return the URL, and apart from it any user and password.
+    """Return the URL with any route, and apart from it any user and password.
 
     ``example.com`` means ``https://example.com/``.
     """
@@ -47,7 +48,7 @@ def parse_typed(typed: str, where: str) -> tuple[str, tuple[str, str] | None]:
         if url.protocol in ("http:", "https:") and not is_other:
             login = (unquote(url.username), unquote(url.password))
             url.username = url.password = url.hash = ""
-            return url.href, login if any(login) else None
+            return url.href + route_of(text), login if any(login) else None
     shown = re.sub(r"(?<=://).*@", "", without_user_info(text))
     raise InputError(
         f"{where}: {shown.removeprefix('' if text == typed else 'https://')!r} is not an http or "

@@ -8,10 +8,11 @@ from urllib.parse import quote
 import can_ada
 from w3lib.encoding import resolve_encoding
 
+from urlrules.urls.routes import route_of as route_of
+
 _MEMO_SIZE = 50_000
 _SHOWN = 300
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
-_IN_FRAGMENT = "".join(set(punctuation) - set('"<>`'))
 
 
 def absolute(base: can_ada.URL, href: str) -> str:
@@ -60,12 +61,6 @@ class LinkResolver:
             ):
                 memo[href] = url
         return urls
-
-
-def route_of(href: str) -> str:
-    """The fragment of a link, with its `#`, if it names a page of an application."""
-    fragment = href.partition("#")[2].strip()
-    return "#" + quote(fragment, _IN_FRAGMENT) if fragment.startswith(("/", "!/")) else ""
 
 
 def _encoded(href: str, encoding: str) -> str:

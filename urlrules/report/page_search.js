@@ -3,25 +3,31 @@ import { data, nodes } from "./page_data.js";
 import { folded, identity, literally, normalize } from "./page_urls.js";
 
 const NEAREST = 5;
+// A fragment that names no page of its own. A route such as "#/guide" does.
+const ANCHOR = /(?<=.)#(?!!?\/.).*/;
 
 const foldedUrl = (node) => (node.folded ??= folded(node.url));
 
 // Also the same for http and https, with and without www., a final slash or an index file.
 const looseForm = (foldedText) =>
-  identity(foldedText).replace(/^https?:\/\/(www\.)?/, "").replace(/\/(index\.\w+)?(?=\?|$)/, "");
+  identity(foldedText)
+    .replace(/#!?\/$/, "")
+    .replace(/^https?:\/\/(www\.)?/, "")
+    .replace(/\/(index\.\w+)?(?=\?|$)/, "");
 const looseUrl = (node) => (node.loose ??= looseForm(foldedUrl(node)));
 
 // A test for the nodes whose URL holds the text. A space also stands for "+", "-" or "_".
 export function holding(text) {
-  const wanted = folded(text.replace(/(?<=.)#.*/, ""));
+  const wanted = folded(text.replace(ANCHOR, ""));
   const pattern = new RegExp(literally(wanted).replaceAll(" ", "[ +_-]"));
   return (node) => pattern.test(foldedUrl(node)) || node.url.includes(text);
 }
 
-// The URL that the text stands for, if any. It may lack its scheme, or be a path on the main host.
+// The URL that the text stands for, if any. It may lack its scheme, or be a path or
+// a route on the main host.
 export function pastedUrl(text) {
   const site = nodes[0]?.treeRule ? nodes[0].url : null;
-  if (/^\/(?!\/)/.test(text)) return site && normalize(site + text.slice(1));
+  if (/^(\/(?!\/)|#!?\/)/.test(text)) return site && normalize(site + text.replace(/^\//, ""));
   const host = text.split("/")[0].toLowerCase();
   const known = nodes.find((node) => !node.level && foldedUrl(node).endsWith(`//${host}/`));
   if (known) return normalize(`${known.url.split(":")[0]}://${text}`);

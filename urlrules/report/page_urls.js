@@ -21,12 +21,20 @@ function respelled(text) {
   return /^[\w.~-]$/.test(decoded(text)) ? decoded(text) : text.toUpperCase();
 }
 
-// As `normalize` in urls/normal.py, for web URLs. It is null for all else.
+const allRespelled = (text) => text.replace(/%[0-9a-f]{2}|[%[\]\\^`{|}"<> ]/gi, respelled);
+
+// As `normal_route` in urls/routes.py, for the fragment of a parsed URL.
+function normalRoute(hash) {
+  const route = allRespelled(`#${hash.split("#")[1] ?? ""}`).replace(/\?$/, "");
+  return /^#!?\/./.test(route) ? route : "";
+}
+
+// As `normalize` in urls/normal.py, and then the route. It is null for all but web URLs.
 export function normalize(text) {
   if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return null;
   const url = new URL(text);
   const host = url.hostname.replace(/\.+$/, "") + (url.port && `:${url.port}`);
-  const rest = (url.pathname + url.search).replace(/%[0-9a-f]{2}|[%[\]\\^`{|}"<> ]/gi, respelled);
+  const rest = allRespelled(url.pathname + url.search) + normalRoute(url.hash);
   return `${url.protocol}//${host}${rest}`;
 }
 
@@ -58,6 +66,7 @@ const STRIPPED_IN_QUERY = new RegExp(`^(?:${strippedName})(?:=|$)`, "i");
 const STRIPPED_IN_PATH = new RegExp(`;(?:${strippedName})=[^;/]*`, "gi");
 
 function withParams(url, change) {
+  if (url.includes("#")) return url.split("#").map((part) => withParams(part, change)).join("#");
   const [place, ...query] = url.split("?");
   const params = change(query.join("?").split("&").filter(Boolean));
   return params.length ? `${place}?${params.join("&")}` : place;

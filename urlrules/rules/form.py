@@ -53,6 +53,8 @@ class Clause(NamedTuple):
     """The outcome of a hit in an ASCII subject, where that is known without ``confirm``."""
     repeats: int = 0
     """How many characters counted repeats such as ``{50}`` add to the compiled program."""
+    on_route: bool = False
+    """Whether it is for the subjects that show where a URL's route begins."""
 
 
 def subject(url: str) -> str:

@@ -10,6 +10,7 @@ from urlrules.rules.shapes import SCHEME, split_query
 from urlrules.rules.sites import WEB_SCHEMES, leading_host
 from urlrules.rules.wildcards import WILDCARD
 from urlrules.urls.normal import normalize
+from urlrules.urls.routes import route_of
 
 _ENDING = re.compile(r"\.((?:\w+\.)?(?:\w|\{[\w,.]+\}|\[\w+\])+)\*?\$?$")
 _REGEX_ENDING = re.compile(r"\.\]?((?:[\w?]|\((?:\?i?:)?[\w|?\\.]+\)|\[\w+\])+)(?![\w/])")
@@ -62,7 +63,7 @@ def start_url(rule: Rule) -> str | None:
     """The URL at which to start for an include that names its site."""
     kind, body, _ = rule.shape
     if kind in ("exact", "prefix"):
-        return normalize(body)
+        return (url := normalize(body)) and url + route_of(body)
     if kind == "re":
         text = literal_start(body)
         return _directory(text) if SCHEME.match(text) and text.count("/") > 2 else None
@@ -109,8 +110,8 @@ def known_types() -> Iterator[tuple[str, str]]:
 
 
 def _directory(text: str) -> str | None:
-    url = normalize(text[: text.rindex("/") + 1])
-    return url if url and url.partition(":")[0] in WEB_SCHEMES else None
+    url = normalize(directory := text[: text.rindex("/") + 1])
+    return url + route_of(directory) if url and url.partition(":")[0] in WEB_SCHEMES else None
 
 
 def _spellings(ending: str) -> list[str]:

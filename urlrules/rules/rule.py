@@ -13,7 +13,9 @@ from urlrules.rules.globs import translate_glob
 from urlrules.rules.lists import entry_error, quoted
 from urlrules.rules.query import translate_query
 from urlrules.rules.regexes import translate_regex
+from urlrules.rules.routes import check_hash_sign, names_route, with_route_as_path
 from urlrules.rules.shapes import GROUPS, Shape, read_shape
+from urlrules.urls.routes import normal_route
 
 MAX_RULE_LENGTH = 8192
 
@@ -102,11 +104,7 @@ def _checked_shape(entry: str, today: date) -> Shape:
     shape = read_shape(_MACRO.sub(lambda macro: _fill(macro, today), entry))
     if not shape.body:
         raise PatternError(f"nothing follows '{shape.kind}:'. Type the pattern after the colon")
-    if "#" in shape.body and shape.kind not in ("re", "link"):
-        raise PatternError(
-            "it has '#', and a fragment never reaches a server. Type '%23' for a '#' in a path "
-            "or a query, and put a comment on a line of its own"
-        )
+    check_hash_sign(shape)
     return shape
 
 
@@ -120,7 +118,21 @@ def _fill(macro: re.Match[str], today: date) -> str:
 
 
 def _translate(rule: Rule) -> list[Clause]:
-    kind, body, why = rule.shape
+    kind, body, _ = rule.shape
+    if not names_route(rule.shape):
+        return _clauses(rule, body)
+    if kind == "re":
+        plain = routed = _clauses(rule, body)
+    else:
+        routed = _clauses(rule, with_route_as_path(body))
+        # The URL of the route `#/` is also the page that has no route.
+        is_root = kind in ("exact", "prefix") and not normal_route(body)
+        plain = literals.translate_page(body.partition("#")[0], and_under=False) if is_root else []
+    return plain + [clause._replace(on_route=True) for clause in routed]
+
+
+def _clauses(rule: Rule, body: str) -> list[Clause]:
+    kind, _, why = rule.shape
     if why and kind == "exact":
         return literals.translate_page(body, and_under=rule.excludes)
     if why and kind == "text":

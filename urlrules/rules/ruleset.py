@@ -15,11 +15,13 @@ from urlrules.rules.files import read_rules_file
 from urlrules.rules.form import Clause, plain_url, subject, subjects, text_subject
 from urlrules.rules.lists import entry_error, split_list
 from urlrules.rules.matcher import TIMED_OUT, Matcher
+from urlrules.rules.routes import route_subjects
 from urlrules.rules.rule import Rule, read_rule
 from urlrules.rules.sites import WEB_SCHEMES
 from urlrules.rules.verdict import Judge, Verdict
 from urlrules.urls.normal import normalize
 from urlrules.urls.parts import hostname
+from urlrules.urls.routes import continued, normal_route
 
 MAX_RULES = 250_000
 MAX_CHARACTERS = 20_000_000
@@ -64,6 +66,7 @@ class Rules:
         self.reads_media_type = bool(clauses["type"])
         probe = plain_url(self.schemes.intersection(WEB_SCHEMES))
         self._urls = Matcher(clauses["url"], ignore_case=ignore_case, probe=probe)
+        self._routes = Matcher(clauses["route"], ignore_case=ignore_case)
         self._links = Matcher(clauses["link"], ignore_case=False)
         self._types = Matcher(clauses["type"], ignore_case=False)
         self._judge = Judge(self.rules)
@@ -107,7 +110,8 @@ class Rules:
             elif normalized.partition(":")[0] not in self.schemes:
                 return _SCHEME
             else:
-                url, numbers, by_url_alone = normalized, self._match_url(normalized), False
+                numbers = self._match_url(normalized, normal_route(url))
+                url, by_url_alone = normalized, False
             if self.reads_link_text or media_type is not None:
                 numbers += self._match_rest(link_text, media_type)
             verdict = self._judge.decide(numbers, media_type is not None, exempt)
@@ -136,7 +140,8 @@ class Rules:
         normalized = normalize(url)
         if normalized is None:
             return []
-        numbers = self._match_url(normalized) + self._match_rest(link_text, media_type)
+        numbers = self._match_url(normalized, normal_route(url))
+        numbers += self._match_rest(link_text, media_type)
         return [self.rules[number] for number in sorted(set(numbers)) if number < TIMED_OUT]
 
     def asks_for_type(self, media_type: str) -> bool:
@@ -162,8 +167,15 @@ class Rules:
         urls = (implied.start_url(rule) for rule in self.rules if rule.list == "include")
         return [url for url in dict.fromkeys(urls) if url]
 
-    def _match_url(self, normalized: str) -> list[int]:
-        return [number for text in subjects(normalized) for number in self._urls.match(text)]
+    def _match_url(self, normalized: str, route: str = "") -> list[int]:
+        numbers = [number for text in subjects(normalized) for number in self._urls.match(text)]
+        if not route or not hostname(normalized):
+            return numbers
+        # The URL without its route is what gets requested, so an exclude holds for that too.
+        numbers = [it for it in numbers if self.rules[it % TIMED_OUT].list == "exclude"]
+        for text in route_subjects(normalized, route):
+            numbers += self._routes.match(text)
+        return numbers + self._match_url(continued(normalized, route))
 
     def _match_type(self, media_type: str) -> list[int]:
         if not self.reads_media_type:
@@ -197,12 +209,13 @@ def _read_lists(**lists: list[str]) -> tuple[tuple[Rule, ...], dict[str, list[tu
     size = sum(len(entry) for entries in lists.values() for entry in entries)
     today = date.today()
     rules: list[Rule] = []
-    clauses: dict[str, list[tuple[int, Clause]]] = {"url": [], "link": [], "type": []}
+    clauses: dict[str, list[tuple[int, Clause]]] = {"url": [], "route": [], "link": [], "type": []}
     for name, entries in lists.items():
         for position, entry in enumerate(entries, 1):
             rule, translated = read_rule(entry, name, position, today)
             for clause in translated:
-                clauses.get(rule.kind, clauses["url"]).append((len(rules), clause))
+                part = "route" if clause.on_route else rule.kind
+                clauses.get(part, clauses["url"]).append((len(rules), clause))
                 size += clause.repeats
             if size > MAX_CHARACTERS:
                 raise RuleError(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from urlrules.urls.normal import normalize
+from urlrules.urls.routes import normal_route
 
 
 class ParamStripper:
@@ -18,18 +19,24 @@ class ParamStripper:
     def strip(self, url: str) -> str:
         if "?" not in url and ";" not in url:
             return url
+        if "#" in url:
+            return "#".join(map(self.strip, url.split("#")))
         place, _, query = url.partition("?")
         kept = [param for param in query.split("&") if param and not self._in_query.match(param)]
         return self._in_path.sub("", place) + ("?" + "&".join(kept) if kept else "")
 
     def key(self, url: str) -> str:
         """What a page is stored under."""
-        return identity(normalize(self.strip(url)) or url)
+        stripped = self.strip(url)
+        form = normalize(stripped)
+        return identity(form + normal_route(stripped) if form else url)
 
 
 def identity(form: str) -> str:
     """The same for every order of the parameters. Values of one name keep their order."""
     if "&" not in form:
         return form
+    if "#" in form:
+        return "#".join(map(identity, form.split("#")))
     place, mark, query = form.partition("?")
     return place + mark + "&".join(sorted(query.split("&"), key=lambda it: it.partition("=")[0]))

@@ -37,12 +37,17 @@ def normalize(url: str) -> str | None:
     if not href.startswith("//", len(scheme)):
         return href.partition("#")[0].rstrip()
     port = f":{parsed.port}" if parsed.port else ""
-    rest = _RESPELLED.sub(_respell, (parsed.pathname or "/") + parsed.search)
+    rest = respelled((parsed.pathname or "/") + parsed.search)
     if host.endswith("."):
         # Without its dots the host may read as an IP address, so it is parsed again.
         host = host.rstrip(".")
         return normalize(f"{scheme}//{host}{port}{rest}") if host else None
     return f"{scheme}//{host.lower()}{port}{rest}"
+
+
+def respelled(text: str) -> str:
+    """Part of a parsed URL with its escapes as `normalize` writes them."""
+    return _RESPELLED.sub(_respell, text)
 
 
 def readable(text: str) -> str:
