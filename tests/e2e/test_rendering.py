@@ -171,7 +171,7 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
     assert site.requests["/late"] == 1
     assert site.requests["/target"] == site.requests["/bundle.js"] == 1
     assert done.stat("urlrules/browser/starts") == 1
-    assert 1 <= done.stat("urlrules/browser/most_tabs") <= 4
+    assert 1 <= done.stat("urlrules/browser/most_tabs") <= 8
 
 
 def test_an_application_on_https(serve, crawl, sockets, certificate):

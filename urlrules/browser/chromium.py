@@ -17,6 +17,21 @@ from urlrules.browser.visit import Result, Visit
 logger = logging.getLogger(__name__)
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+#: Only the last list of features on a command line counts, so this one replaces Playwright's.
+_FEATURES_OFF = (
+    # A page is loaded from its own URL, and each redirect reaches the interceptor.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect",
+    # Playwright relies on these being off.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+    "ThirdPartyStoragePartitioning",
+    # Services that have no network to use.
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+    "PreconnectToSearch",
+    # Processes for an address bar that nobody sees, which are most of a new tab's cost.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess",
+    # A new frame for each document of one site.
+    "RenderDocument",
+)
 #: Chromium gets no network: every address fails to resolve, IP literals too. What a `Tab` does
 #: not intercept and answer, such as a popup or Chromium's own traffic, therefore goes nowhere.
 #: Playwright itself turns off background networking, component updates and sync.
@@ -28,8 +43,9 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-gpu",
+    f"--disable-features={','.join(_FEATURES_OFF)}",
 )
-_SECONDS_TO_OPEN, _SECONDS_TO_CLOSE = 60, 10
+_SECONDS_TO_OPEN, _SECONDS_TO_CLEAR, _SECONDS_TO_CLOSE = 60, 5, 10
 _NO_TAB = "it opened no tab"
 _INSTALL_CHROMIUM = (
     "install it from the system's packages or with 'playwright install chromium', "
@@ -49,30 +65,41 @@ class Browser:
         self._chromium: Chromium | None = None
         self._has_worked = False
         self._tabs: set[Tab] = set()
+        self._idle: list[Tab] = []
         #: Held while Chromium is started or stopped.
         self._changing = asyncio.Lock()
 
     async def run(self, visit: Visit[Result], stored: LocalStorage) -> Result:
         """Raises Crashed, Unavailable or TooLarge."""
-        chromium, tab = await self._running(), Tab()
-        self._tabs.add(tab)
-        self._stats.max_value("urlrules/browser/most_tabs", len(self._tabs))
+        chromium = await self._running()
+        tab = await self._used_tab(chromium, stored) or await self._new_tab(chromium, stored)
         try:
-            await self._open(chromium, tab, stored)
-            try:
-                return await visit.run(tab)
-            finally:
-                await self._close(chromium, tab)
+            return await visit.run(tab)
         finally:
-            self._tabs.discard(tab)
+            if visit.leaves_tab_usable and await self._clear(tab):
+                self._idle.append(tab)
+            else:
+                await self._close(chromium, tab)
 
     async def close(self) -> None:
         """If this process is killed instead, the driver sees its pipe close and ends Chromium."""
         async with self._changing:
             await self._stop()
 
-    async def _open(self, chromium: Chromium, tab: Tab, stored: LocalStorage) -> None:
-        opening = asyncio.create_task(tab.open(chromium, self._options.user_agent, stored))
+    async def _used_tab(self, chromium: Chromium, stored: LocalStorage) -> Tab | None:
+        """Opening a tab starts a process, which costs more than a page does."""
+        while self._idle:
+            tab = self._idle.pop()
+            if tab.stored is stored and not tab.lost.done():
+                return tab
+            await self._close(chromium, tab)
+        return None
+
+    async def _new_tab(self, chromium: Chromium, stored: LocalStorage) -> Tab:
+        self._tabs.add(tab := Tab(stored))
+        self._stats.inc_value("urlrules/browser/tabs")
+        self._stats.max_value("urlrules/browser/most_tabs", len(self._tabs))
+        opening = asyncio.create_task(tab.open(chromium, self._options))
         # If the browser dies while it opens a page, Playwright's call may never return.
         tab.lost.add_done_callback(lambda _: opening.cancel())
         try:
@@ -86,8 +113,17 @@ class Browser:
             await self._give_up(chromium)
             raise self._failure(error)
         self._has_worked = True
+        return tab
+
+    async def _clear(self, tab: Tab) -> bool:
+        try:
+            return await asyncio.wait_for(tab.clear(), _SECONDS_TO_CLEAR)
+        except Exception as error:  # Whatever went wrong, closing the tab mends it.
+            logger.debug(f"A tab is not used again: {first_line(error)}")
+            return False
 
     async def _close(self, chromium: Chromium, tab: Tab) -> None:
+        self._tabs.discard(tab)
         try:
             await asyncio.wait_for(tab.close(), _SECONDS_TO_CLOSE)
         except Exception:  # A dead Playwright driver raises no narrower class.
@@ -156,3 +192,5 @@ class Browser:
     def _lose_tabs(self, _: Chromium) -> None:
         for tab in self._tabs:
             tab.lose("the browser's process ended")
+        self._tabs.clear()
+        self._idle.clear()

@@ -1,6 +1,7 @@
 """Telling whether a rendered page shows an error for want of its data."""
 
 import re
+import time
 
 import can_ada
 
@@ -26,9 +27,11 @@ class FailedRequests:
     def __init__(self, url: str) -> None:
         self._url = url
         self._failures: dict[tuple[str, bytes], FetchFailure] = {}
+        self._began: dict[tuple[str, bytes], float] = {}
 
     def begin(self, url: str, body: bytes) -> None:
         self._failures.setdefault((url, body), NO_ANSWER)
+        self._began.setdefault((url, body), time.monotonic())
 
     def end(self, url: str, body: bytes, failure: FetchFailure | None) -> None:
         """The latest answer to a request counts, since pages ask again."""
@@ -36,6 +39,15 @@ class FailedRequests:
             self._failures[url, body] = failure
         else:
             self._failures.pop((url, body), None)
+
+    def own_is_down(self, since: float) -> bool:
+        """Whether a request to the page's own site, first made after this time, has failed."""
+        return any(
+            failure is not NO_ANSWER
+            and self._began.get((url, body), 0) >= since
+            and _site(url) == _site(self._url)
+            for (url, body), failure in self._failures.items()
+        )
 
     def failure(self, html: str) -> FetchFailure | None:
         """The failed request that the page seems to show the want of, in place of its content.

@@ -13,6 +13,7 @@ from playwright.async_api import Error, Locator
 
 from urlrules.browser.network import Answer, Ask, Network, Unanswered
 from urlrules.browser.rendered import RenderOptions, Submitted
+from urlrules.browser.settling import Settling
 from urlrules.browser.tab import script
 from urlrules.browser.visit import Visit
 from urlrules.urls.parts import origin_of
@@ -60,6 +61,15 @@ class FormVisit(Visit[Submitted]):
         cookies = [dict(cookie) for cookie in state["cookies"]]
         return Submitted(self._tab.page.url, html, self._status, cookies, stored)
 
+    async def _settled(self) -> str:
+        settling = Settling(self._tab, self._activity, self._deadline, self._options.size_limit)
+
+        async def read() -> str:
+            await settling.wait()
+            return await settling.html()
+
+        return await self._despite_loads(read)
+
     async def _shown(self, names: Mapping[str, str]) -> dict[str, Locator]:
         """The fields with these names or ids that a user could type in now."""
         fields = {}
@@ -84,7 +94,7 @@ class FormVisit(Visit[Submitted]):
         else:
             await field.press("Enter", timeout=0)
 
-    async def _navigate(self, ask: Ask) -> Answer | None:
+    async def _navigate(self, ask: Ask, route: str) -> Answer | None:
         if self._loads > _MAX_LOADS:
             self._end(self._problem(f"It led through over {_MAX_LOADS} pages."))
             return None

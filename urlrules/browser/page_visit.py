@@ -1,10 +1,12 @@
 """One try at rendering a page that the crawl has fetched."""
 
 import logging
+from functools import partial
 
 from scrapy.http import Response
 
 from urlrules.browser.failed_requests import FailedRequests
+from urlrules.browser.growth import grown
 from urlrules.browser.network import Answer, Ask, Network, Unanswered, as_sent
 from urlrules.browser.rendered import Rendered, RenderOptions
 from urlrules.browser.settling import is_empty
@@ -13,6 +15,7 @@ from urlrules.browser.visit import Visit
 from urlrules.fetch.retry import FetchFailure
 from urlrules.parse.media_types import HTML_TYPES, media_type_of
 from urlrules.rules import normalize
+from urlrules.urls.routes import normal_route, route_of
 
 logger = logging.getLogger(__name__)
 
@@ -33,21 +36,28 @@ class PageVisit(Visit[Rendered]):
         self._failed = FailedRequests(url)
 
     async def _use(self) -> Rendered:
-        html, url = await self._settled(), self._tab.page.url
+        read = partial(grown, self._tab, self._activity, self._deadline, self._options)
+        page = await self._despite_loads(read)
+        html, url = page.html, self._tab.page.url
         if not url.startswith(("http://", "https://")):
             return self._problem(f"Its scripts left it for {url[:100]}.")
+        self.leaves_tab_usable = True
+        if _is_other_route(page.chosen_url, self.url):
+            return Rendered(self.url, redirect=as_sent(page.chosen_url) + route_of(page.chosen_url))
         if failure := self._failed.failure(html):
             return Rendered(self.url, problem=failure.detail, failure=failure)
         if self._missed and is_empty(html):
             return self._problem(f"It stayed empty without {self._missed}.")
-        return Rendered(as_sent(url), html)
+        starved = page.acted_at is not None and self._failed.own_is_down(since=page.acted_at)
+        shortfall = page.shortfall or ("a request for more failed" if starved else None)
+        return Rendered(as_sent(url) + route_of(self.url), html, shortfall=shortfall)
 
-    async def _navigate(self, ask: Ask) -> Answer | None:
+    async def _navigate(self, ask: Ask, route: str) -> Answer | None:
         """The main frame may load its own URL, and reload it. Any other is the crawl's to judge."""
         if ask.method != "GET":
             return None
         if normalize(ask.url) != normalize(self.url):
-            self._end(Rendered(self.url, redirect=ask.url))
+            self._end(Rendered(self.url, redirect=ask.url + route))
             return None
         if document := self._document:
             self._document = None
@@ -95,6 +105,12 @@ class PageVisit(Visit[Rendered]):
 
     def _broke(self, error: Exception) -> Rendered:
         return self._problem(f"The browser could not read it ({first_line(error)}).")
+
+
+def _is_other_route(shown: str, asked: str) -> bool:
+    """Routers add a closing slash, a ``!`` or default parameters without leaving the page."""
+    paths = {normal_route(url).partition("?")[0].strip("#!/") for url in (shown, asked)}
+    return bool(route_of(shown)) and len(paths) > 1
 
 
 def _as_document(response: Response, encoding: str) -> Answer:

@@ -20,13 +20,13 @@ class RenderOptions(NamedTuple):
     timeout: float
     size_limit: int
     user_agent: str | None
+    click: str | None
 
     @classmethod
     def of(cls, options: Options, settings: BaseSettings) -> "RenderOptions":
         size_limit, agent = settings.getint("DOWNLOAD_MAXSIZE"), settings["USER_AGENT"] or None
-        return cls(
-            options.render != "never", options.browser, options.render_timeout, size_limit, agent
-        )
+        enabled, timeout = options.render != "never", options.render_timeout
+        return cls(enabled, options.browser, timeout, size_limit, agent, options.click)
 
 
 class Rendered(NamedTuple):

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-MAX_OPEN_PAGES = 4
+MAX_OPEN_PAGES = 8
 _TRIES = 3
 _INSTALL_EXTRA = (
     "pip install 'urlrules[browser]', and Chromium (from the system's packages, "
@@ -72,6 +72,7 @@ class Renderer:
             return FormVisit(self._options, self._network, url, values)
 
         try:
+            # No tab has been opened with this storage, so the form gets a new one.
             result = await self._run(url, visit, {})
         except TooLarge as error:
             result = str(error)

@@ -1,5 +1,5 @@
-// The document as it is shown, with open shadow roots in place; null if it is over the limit.
-limit => {
+// The document as it is shown, with open shadow roots in place.
+() => {
   const inert = document.implementation.createHTMLDocument();
   const flatten = node => {
     const copy = inert.importNode(node, false);
@@ -12,7 +12,6 @@ limit => {
   const root = document.documentElement;
   if (!root) return "";
   const shadowed = [...root.querySelectorAll("*")].some(node => node.shadowRoot);
-  const html = (document.doctype ? "<!DOCTYPE html>" : "")
+  return (document.doctype ? "<!DOCTYPE html>" : "")
     + (shadowed ? flatten(root) : root).outerHTML;
-  return limit && html.length > limit ? null : html;
 }

@@ -9,7 +9,8 @@ field => {
   const words = it => it.innerText || it.value || it.ariaLabel || "";
   const submits = it => ["submit", "image"].includes(it.type);
   // Not "Show password", nor "Sign in with" another site, which may be submit buttons too.
-  const others = after.filter(it => !/\b(show|hide|forgot|reset|cancel|with|up)\b/i.test(words(it)));
+  const ASIDE = /\b(show|hide|forgot|reset|cancel|with|up)\b/i;
+  const others = after.filter(it => !ASIDE.test(words(it)));
   const named = others.filter(it => /(log|sign).?(in|on)|continue|next|submit/i.test(words(it)));
   const typed = others.filter(it => submits(it) && it.hasAttribute("type"));
   return named[0] ?? typed[0] ?? others.find(submits) ?? (others.length === 1 ? others[0] : null);

@@ -14,9 +14,13 @@ from typing import Any
 
 from playwright.async_api import Browser, CDPSession, Dialog, Error, Page, WebSocketRoute
 
-from urlrules.browser.rendered import LocalStorage
+from urlrules.browser.network import as_sent
+from urlrules.browser.rendered import LocalStorage, RenderOptions
+from urlrules.urls.parts import origin_of
 
 _SECONDS_TO_ANSWER = 5
+#: Pages after which a tab is replaced, so that what they leak does not pile up.
+_MOST_USES = 100
 
 
 @cache
@@ -36,24 +40,33 @@ class Tab:
     session: CDPSession
     main_frame: str
 
-    def __init__(self) -> None:
+    def __init__(self, stored: LocalStorage) -> None:
+        #: What its pages find in localStorage.
+        self.stored = stored
+        self._uses = 0
+        #: Whether a frame or a popup may have stored something where `clear` does not look.
+        self._has_had_others = False
         self.on_request: Callable[[dict[str, Any]], None] = lambda event: None
         self.on_socket: Callable[[WebSocketRoute], None] = lambda route: None
         #: Done, with the cause, once the page or the browser has gone away.
         self.lost: asyncio.Future[str] = asyncio.Future()
 
-    async def open(self, chromium: Browser, user_agent: str | None, stored: LocalStorage) -> None:
+    async def open(self, chromium: Browser, options: RenderOptions) -> None:
         context = await chromium.new_context(
-            user_agent=user_agent, accept_downloads=False, service_workers="block"
+            user_agent=options.user_agent, accept_downloads=False, service_workers="block"
         )
         self.page = page = await context.new_page()
         page.on("crash", lambda _: self.lose("the page's process ended"))
         page.on("close", lambda _: self.lose("the browser's process ended"))
         page.on("dialog", _dismiss)
         context.on("page", _close_popup)
-        await page.add_init_script(script("watch"))
-        if stored:
-            await page.add_init_script(_call_of(script("seed_storage"), stored))
+        page.on("frameattached", self._note_other)
+        page.on("popup", self._note_other)
+        parts = ",".join(map(script, ("scroll", "press", "serialize")))
+        asked = json.dumps({"click": options.click, "limit": options.size_limit})
+        await page.add_init_script(f"({script('growth')})({parts}, {asked});\n{script('watch')}")
+        if self.stored:
+            await page.add_init_script(_call_of(script("seed_storage"), self.stored))
         await page.route_web_socket(lambda _: True, lambda route: self.on_socket(route))
         self.session = session = await context.new_cdp_session(page)
         self.main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
@@ -87,6 +100,25 @@ class Tab:
         except Exception:  # A dead Playwright driver raises no narrower class.
             return False
         return not self.lost.done()
+
+    async def clear(self) -> bool:
+        """Make the tab as good as new for another page, if that can be done."""
+        self._uses += 1
+        if self._has_had_others or self._uses >= _MOST_USES:
+            return False
+        origin, send = origin_of(as_sent(self.page.url)), self.session.send
+        if self._uses == 1:
+            await self.page.add_init_script(script("forget"))
+        # The page has to go first, since it may store something as it leaves.
+        await self.page.goto("about:blank", wait_until="commit", timeout=0)
+        await asyncio.gather(
+            send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}),
+            send("Network.clearBrowserCookies"),
+        )
+        return not self._has_had_others
+
+    def _note_other(self, _: object) -> None:
+        self._has_had_others = True
 
     async def close(self) -> None:
         with suppress(Error):

@@ -6,7 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from base64 import b64decode, b64encode
 from collections import defaultdict
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
@@ -14,15 +14,17 @@ from playwright.async_api import Error, WebSocketRoute
 
 from urlrules.browser.network import Answer, Ask, Network, as_sent
 from urlrules.browser.rendered import Crashed, RenderOptions
-from urlrules.browser.settling import Activity, settled_html
+from urlrules.browser.settling import Activity
 from urlrules.browser.sockets import SocketRelay
 from urlrules.browser.tab import Tab
 from urlrules.errors import TooLarge
 from urlrules.urls.parts import origin_of
+from urlrules.urls.routes import route_of
 
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+_Read = TypeVar("_Read")
 
 #: The protocol's resource types that add nothing to a page's text or links.
 _NEEDLESS = frozenset(
@@ -35,6 +37,8 @@ _CONNECTIONS_PER_ORIGIN = 6
 class Visit(ABC, Generic[Result]):
     """Opens a URL in a tab and serves its requests. A subclass says what is done with the page."""
 
+    #: Whether the tab can be used again afterwards.
+    leaves_tab_usable = False
     _tab: Tab
     _deadline: float
 
@@ -56,7 +60,7 @@ class Visit(ABC, Generic[Result]):
         """Raises Crashed or TooLarge."""
         self._tab, limit = tab, self._options.timeout
         # What a restless page has by then is read just before the time limit.
-        self._deadline = time.monotonic() + limit - min(1, limit / 4)
+        self._deadline = time.monotonic() + limit - min(3, limit / 4)
         tab.on_request = lambda event: self._spawn(self._serve(event))
         tab.on_socket = self._relay
         self._spawn(self._visit())
@@ -86,7 +90,7 @@ class Visit(ABC, Generic[Result]):
         """Work on the page, which has begun to load."""
 
     @abstractmethod
-    async def _navigate(self, ask: Ask) -> Answer | None:
+    async def _navigate(self, ask: Ask, route: str) -> Answer | None:
         """Answer the main frame's request for a document."""
 
     @abstractmethod
@@ -103,12 +107,11 @@ class Visit(ABC, Generic[Result]):
         await self._tab.go(self.url, self._network.cookies(self.url))
         self._end(await self._use())
 
-    async def _settled(self) -> str:
-        """The page's HTML once it is at rest. Each new document may cut one attempt short."""
-        limit = self._options.size_limit
+    async def _despite_loads(self, read: Callable[[], Awaitable[_Read]]) -> _Read:
+        """Each new document in the main frame may cut one attempt at reading short."""
         while True:
             try:
-                return await settled_html(self._tab, self._activity, self._deadline, limit)
+                return await read()
             except Error:
                 self._interruptions += 1
                 if self._interruptions > self._loads:
@@ -143,7 +146,7 @@ class Visit(ABC, Generic[Result]):
             return None
         if kind == "Document" and event["frameId"] == self._tab.main_frame:
             self._loads += 1
-            return await self._navigate(ask)
+            return await self._navigate(ask, route_of(event["request"].get("urlFragment", "")))
         return await self._resource(ask, kind)
 
     def _end(self, result: Result | Exception) -> None:

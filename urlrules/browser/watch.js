@@ -4,14 +4,16 @@
 (() => {
   const {setTimeout: later, setInterval: repeat, clearTimeout: clear} = window;
   const timers = new Map();
-  let changes = 0, depth = 0;
-  new MutationObserver(() => changes++)
+  let changedAt = 0, depth = 0;
+  const change = () => changedAt = performance.now();
+  document.addEventListener("readystatechange", change);
+  new MutationObserver(change)
     .observe(document, {subtree: true, childList: true, characterData: true});
   window.setTimeout = (task, delay, ...rest) => {
     if (typeof task !== "function") return later(task, delay);
     const level = depth + 1;
     const id = later(() => {
-      if (timers.get(id)) changes++;
+      if (timers.get(id)) change();
       timers.delete(id);
       depth = level;
       try { task.apply(window, rest); } finally { depth = 0; }
@@ -29,7 +31,7 @@
   navigation.addEventListener("navigate", it => it.downloadRequest === null || it.preventDefault());
   Object.defineProperty(window, "__urlrules", {value: () => ({
     parsed: document.readyState !== "loading",
-    changes,
+    idle: (performance.now() - changedAt) / 1000,
     timers: timers.size > 0,
     short_timers: [...timers.values()].includes(true),
   })});

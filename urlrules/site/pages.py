@@ -1,12 +1,15 @@
 """From a response to the stored page: parsed, rendered or converted, and checked for traps."""
 
+import re
 import time
 from collections.abc import Mapping
 from functools import cache, partial
+from urllib.parse import unquote
 
 from scrapy.http import Response
 
 from urlrules import compat
+from urlrules.browser.rendered import Rendered
 from urlrules.browser.renderer import Renderer
 from urlrules.extract.visible import visible
 from urlrules.fetch.retry import FetchFailure
@@ -18,8 +21,11 @@ from urlrules.parse.parser import ParseConfig, ParsedPage, parse
 from urlrules.site.documents import DocumentReader
 from urlrules.storage.model import Entry, Link, Page
 from urlrules.traps.detector import TrapDetector
+from urlrules.urls.routes import normal_route, split_id
 
 _Headers = Mapping[bytes, list[bytes]]
+_ROUTE_LINK = re.compile(rb"""href=["']?#!?/\w""")
+_DOCSIFY = re.compile(rb"\$docsify\s*=|<script[^<>]{0,300}docsify")
 
 
 class PageReader:
@@ -60,7 +66,8 @@ class PageReader:
     async def read(
         self, entry: Entry, media_type: str, response: Response
     ) -> Page | FetchFailure | Refusal:
-        url, body, headers = entry.url, response.body, compat.header_lists(response.headers)
+        url, _, route = entry.url.partition("#")
+        body, headers = response.body, compat.header_lists(response.headers)
         document_type = self._documents.type_of(url, media_type, body)
         is_asked_for = document_type and self._documents.wants_all
         if not is_asked_for and (refusal := self._policy.unwanted(url, media_type)):
@@ -76,22 +83,23 @@ class PageReader:
             await self._documents.read(page, body, document_type)
         if parsed.html is None:
             return page
-        if not page.redirect and (self._always_renders or parsed.needs_browser or "#" in url):
-            rendered = await self._renderer.render(url, response, parsed.encoding or "utf-8")
+        must_render = bool(self._always_renders or parsed.needs_browser or route)
+        # An application whose shell has text of its own shows itself by its links.
+        may_be_application = entry.source == "start" and _ROUTE_LINK.search(body)
+        if not page.redirect and (must_render or may_be_application):
+            rendered = await self._render(entry.url, response, parsed.encoding or "utf-8")
             if rendered.failure:
                 return rendered.failure
             if rendered.html is not None:
-                html = rendered.html.encode(errors="replace")
-                _fill(
-                    page, parsed := parse(rendered.url, headers, html, self._config, rendered=True)
-                )
+                parsed = self._parse_rendered(rendered, headers, body)
+                _fill(page, parsed)
                 page.rendered, page.shortfall = True, rendered.shortfall
             page.redirect = rendered.redirect
-            page.unrendered = None if page.rendered else rendered.problem
+            page.unrendered = rendered.problem if must_render else None
         urls = page.link_urls if self._config.link_text else page.links
         shown = cache(partial(visible, parsed.html or b"", parsed.encoding))
         unseen = self._frontier.unseen(page.links)
-        page.chained, page.trapped = self._traps.inspect(url, urls, unseen, shown)
+        page.chained, page.trapped = self._traps.inspect(entry.url, urls, unseen, shown)
         return page
 
     async def close(self) -> list[str]:
@@ -99,6 +107,31 @@ class PageReader:
         await self._renderer.close()
         await self._documents.close()
         return [it for it in (self._renderer.advice, self._documents.advice) if it]
+
+    async def _render(self, url: str, response: Response, encoding: str) -> Rendered:
+        """A route's ``?id=`` is an anchor if it names an element and makes no difference."""
+        rendered = await self._renderer.render(url, response, encoding)
+        bare, anchor = split_id(url)
+        if anchor and rendered.html and f' id="{unquote(anchor)}"' in rendered.html:
+            other = await self._renderer.render(bare, response, encoding)
+            if other.html and _shown(other.html) == _shown(rendered.html):
+                return Rendered(url, redirect=bare)
+        return rendered
+
+    def _parse_rendered(self, rendered: Rendered, headers: _Headers, shell: bytes) -> ParsedPage:
+        html = (rendered.html or "").encode(errors="replace")
+        parsed = parse(rendered.url, headers, html, self._config, rendered=True)
+        if normal_route(rendered.url):
+            parsed.canonical = None  # It is the shell's, the same for every route.
+        if _DOCSIFY.search(shell):
+            # docsify links every heading so, and rendering each only to find an anchor takes long.
+            links = [split_id(link)[0] for link in parsed.links]
+            parsed.links = links if parsed.link_texts else list(dict.fromkeys(links))
+        return parsed
+
+
+def _shown(html: str) -> object:
+    return visible(html.encode(errors="replace"), "utf-8")
 
 
 def _fill(page: Page, parsed: ParsedPage) -> None:
