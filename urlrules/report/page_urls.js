@@ -75,7 +75,7 @@ function withParams(url, change) {
 // Without the parameters that the crawl removes, such as utm_source.
 export const stripped = (url) =>
   withParams(url, (params) => params.filter((param) => !STRIPPED_IN_QUERY.test(param)))
-    .replace(/^[^?]*/, (place) => place.replace(STRIPPED_IN_PATH, ""));
+    .replace(/(?<=^|#)[^?#]*/g, (place) => place.replace(STRIPPED_IN_PATH, ""));
 
 const nameOf = (param) => param.split("=")[0];
 const byName = (a, b) => (nameOf(a) > nameOf(b)) - (nameOf(a) < nameOf(b));

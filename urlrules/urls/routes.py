@@ -19,7 +19,9 @@ def route_of(url: str) -> str:
 
 def normal_route(url: str) -> str:
     """The one spelling of a URL's route. ``#/`` is the page with no route, so it gives ``""``."""
-    route = respelled(route_of(url)).removesuffix("?") if "#" in url else ""
+    if "#/" not in url and "#!/" not in url:
+        return ""
+    route = respelled(route_of(url)).removesuffix("?")
     return "" if route in _ROOTS else route
 
 
