@@ -2,7 +2,6 @@
 
 import json
 
-import loopback
 from loopback import Reply, page, redirect
 from running import ROOT
 from test_rendering import app, texts
@@ -11,14 +10,7 @@ VALUES = {"user": "ada-lovelace", "pass": "s3cret-w0rd"}
 USER, PASSWORD = "<input name=user>", "<input id=pass name=p type=password>"
 
 
-def test_forms_are_filled_in_and_followed(serve, crawl, tmp_path, monkeypatch):
-    posted = []
-
-    def post(handler):
-        posted.append(handler.rfile.read(int(handler.headers["Content-Length"])).decode())
-        handler.do_GET()
-
-    monkeypatch.setattr(loopback._Handler, "do_POST", post, raising=False)
+def test_forms_are_filled_in_and_followed(serve, crawl, tmp_path):
     scripted = f"""
         setTimeout(() => show(`{USER}{PASSWORD}<button>Show password</button>
             <button id=go disabled>Sign in</button>`), 100);
@@ -58,6 +50,7 @@ def test_forms_are_filled_in_and_followed(serve, crawl, tmp_path, monkeypatch):
         env={"PYTHONPATH": str(ROOT / "tests/support")},
     )
     first, second, *failed = json.loads((tmp_path / "results.json").read_text())
+    posted = [hit.body.decode() for hit in site.hits if hit.method == "POST"]
     assert posted == ["s3cret-w0rd", "p=s3cret-w0rd&user=ada-lovelace"]
     assert first["url"] == second["url"] == f"{site.url}home"
     assert first["local_storage"] == {site.origin: {"token": "token-1"}}
