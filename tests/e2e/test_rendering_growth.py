@@ -114,6 +114,12 @@ def test_click_presses_controls_until_nothing_changes(serve, crawl):
     assert "still growing" not in done.log
 
 
+def test_click_must_be_css(serve, crawl):
+    site = serve({"/": page()})
+    assert "click '//a' is not a CSS selector" in crawl(site, click="//a", status=None).log
+    assert site.hits == []
+
+
 def test_a_page_finds_nothing_of_the_one_that_had_its_tab(serve, crawl):
     script = """
         const leave = () => localStorage.a = sessionStorage.a = name = document.cookie = 'a=1';

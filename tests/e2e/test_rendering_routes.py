@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from loopback import plain
+from loopback import page, plain, redirect
 from running import exported, run
 from test_rendering import app, texts
 
@@ -100,3 +100,16 @@ def test_where_a_crawl_of_routes_may_start(serve, crawl, start, options, expecte
     done = crawl(site, url=f"{site.url}docs/{start}", discover="links", **options)
     assert set(done.pages) == {f"/docs/{route}" for route in expected}
     assert "redirect" not in done.reasons.values()
+
+
+def test_a_redirect_keeps_or_names_a_route(serve, crawl):
+    site = serve(
+        {
+            "/docs/": routed({"/a": ["A"], "/b": ["B"], "/c": ["C"]}),
+            "/docs": redirect("/docs/"),
+            "/moved": redirect("/docs/#/b"),
+            "/stub": page(head='<meta http-equiv=refresh content="0;url=/docs/#/c">'),
+        }
+    )
+    done = crawl(site, url=[site.origin + it for it in ("/docs#/a", "/moved", "/stub")])
+    assert texts(done) == {"/docs/#/a": "A", "/docs/#/b": "B", "/docs/#/c": "C"}

@@ -15,6 +15,7 @@ from urlrules.report.explain import Facts
 from urlrules.report.portable import MAX_RULES
 from urlrules.rules import RuleError, Rules, normalize
 from urlrules.storage.model import Entry
+from urlrules.urls.routes import route_of
 
 __all__ = ["browser", "show"]  # fixtures
 
@@ -43,6 +44,16 @@ def test_it_says_so_with_the_verdict_and_the_nearest_skipped_urls(show):
     ]
     page.locator("#nearest button").nth(1).click()
     assert selected(page) == "old/"
+
+
+def test_a_route_is_a_url_of_its_own(show):
+    page = show([Row(f"{SITE}/"), Row(f"{SITE}/#/guide", "noindex")], exclude=["#/old/"])
+    for typed in (f"{SITE}/#/guide#setup", "#/guide"):
+        page.fill("#search", typed)
+        assert selected(page) == "#/guide"
+    page.fill("#search", f"{SITE}/#/old/a")
+    assert "never discovered" in panel(page)
+    assert page.locator("#ruling .tag, #ruling code").all_text_contents() == ["excluded", "#/old/"]
 
 
 def test_other_spellings_and_other_hosts(show):
@@ -143,6 +154,7 @@ FORMS = [
     *("re:^/{0}", "re:{0}$", r"re:/v\d+\b", "re:(?i:{0})/[^/]+$", r"re:[ #&~\]-]", "re:(?i)/A/"),
     *(r"re:/\w/", "re:/(?!{0})a", "re:(?-i:a)/.", "re:a=.{{1,2}}$", "server:^www.", "server:ü"),
     *("dir:{0}", "dir:^/{0}/$", "file:^{0}", "file:default", "ext:pdf", "type:text/*", "link:a"),
+    *("#/docs/", "#/{0}/*", "https://{2}/{0}#/docs/a", "re:#!?/docs"),
 ]
 
 
@@ -158,7 +170,7 @@ def random_rule(chance):
 
 def random_url(chance):
     path = "/".join(chance.choices(WORDS, k=chance.randint(1, 4)))
-    ending = chance.choice(QUERIES) + chance.choice(["", "", "#docs", "#/docs/a"])
+    ending = chance.choice(QUERIES) + chance.choice(["", "", "#docs", "#/docs/a", "#!/é/a?a=1"])
     scheme = chance.choice(["http", "https", "HTTPS"])
     return f"{scheme}://{chance.choice(HOSTS)}/{path}{ending}"
 
@@ -174,9 +186,11 @@ def compare(show, options, urls):
     for url, (reason, rule) in zip(urls, page.evaluate(ASK, urls), strict=True):
         answers[reason] += 1
         for link_text in ("", "a") if reason else ():
-            _, entry = policy.admit(Entry(normalize(url), 1, "link", link_text=link_text))
-            refusal = policy.url_filter.decide(entry.url, link_text).refusal or ("allowed", None)
-            assert (reason, rule) == refusal[:2], (url, lists, options.ignore_case)
+            _, entry = policy.admit(
+                Entry(normalize(url) + route_of(url), 1, "link", link_text=link_text)
+            )
+            ruling = policy.url_filter.decide(entry.url, link_text).refusal or ("allowed", None)
+            assert (reason, rule) == ruling[:2], (url, lists, options.ignore_case)
     return answers
 
 

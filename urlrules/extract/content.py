@@ -39,8 +39,8 @@ class Extractor:
         sections: bool = False,
     ) -> None:
         self._form = form
-        self._selector = _checked("selector", selector)
-        self._drop_selector = _checked("drop_selector", drop_selector)
+        self._selector = checked_selector("selector", selector)
+        self._drop_selector = checked_selector("drop_selector", drop_selector)
         self._sections = sections and form != "html"
 
     def extract(self, body: Element | None, title: str | None, base_url: str) -> Content:
@@ -87,7 +87,7 @@ def _gather(body: Element, chosen: Sequence[Element | None]) -> Element:
     return holder
 
 
-def _checked(option: str, selector: str | None) -> str | None:
+def checked_selector(option: str, selector: str | None) -> str | None:
     if not selector:
         return None
     try:

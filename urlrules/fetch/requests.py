@@ -17,6 +17,7 @@ from urlrules.fetch.cookies import USER_COOKIES
 from urlrules.outcome import Refusal
 from urlrules.parse.links import resolve
 from urlrules.urls.parts import host_of, hostname, is_web_url, origin_of, site_of
+from urlrules.urls.routes import route_of
 
 #: The meta key of a `BodyLimit`. Every request that ``site`` itself makes has one.
 BODY_LIMIT = "urlrules_limit"
@@ -74,7 +75,11 @@ def cut_off(request: Request) -> None:
 
 def redirect_target(response: Response, url: str) -> str | None:
     location = response.headers.get("Location") if response.status in REDIRECTS else None
-    return resolve(url, location) if location else None
+    if not location:
+        return None
+    # A browser keeps its route, unless the redirect has a fragment of its own.
+    route = route_of(location.decode(errors="replace") if b"#" in location else url)
+    return resolve(url, location) + route
 
 
 class Requests:

@@ -15,9 +15,10 @@ from urlrules.extract.tree import collapse
 from urlrules.fetch.requests import redirect_target
 from urlrules.filtering.unsafe import unsafe_action
 from urlrules.parse.html import Document
-from urlrules.parse.links import resolve, route_of
+from urlrules.parse.links import resolve
 from urlrules.parse.media_types import HTML_TYPES, media_type_of
 from urlrules.urls.parts import is_web_url, split_query
+from urlrules.urls.routes import route_of
 
 PASSWORD = "input[type=password i]"
 _LOG_IN = (

@@ -156,7 +156,7 @@ class Recorder:
         return self._unindexed(response.url, request.meta.get("link_text") or "", media_type)
 
     def _unindexed(self, url: str, text: str, media_type: str | None) -> Refusal | None:
-        verdict = self._index.check(url, text, media_type=media_type)
+        verdict = self._index.check(url.partition("#")[0], text, media_type=media_type)
         return Refusal(verdict.reason, verdict.rule) if verdict.reason == "not-indexed" else None
 
     def _dropped_by_scrapy(self, request: Request, response: Response | None) -> Refusal | None:

@@ -8,8 +8,6 @@ from urllib.parse import quote
 import can_ada
 from w3lib.encoding import resolve_encoding
 
-from urlrules.urls.routes import route_of as route_of
-
 _MEMO_SIZE = 50_000
 _SHOWN = 300
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")

@@ -20,10 +20,11 @@ from urlrules.parse import media_types, obstacles
 from urlrules.parse.directives import AGENT, refresh_target, robots_directives
 from urlrules.parse.fields import Fields
 from urlrules.parse.html import Document
-from urlrules.parse.links import LinkResolver, resolve, route_of
+from urlrules.parse.links import LinkResolver, resolve
 from urlrules.parse.markdown_links import markdown_links
 from urlrules.parse.relations import Relations
 from urlrules.urls.parts import is_web_url
+from urlrules.urls.routes import route_of
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w:.-]+)", re.IGNORECASE)
 _LLMS_TXT = re.compile(r"[^?]*/llms[\w-]*\.txt(?:\?|$)", re.IGNORECASE)
@@ -270,7 +271,7 @@ def _refresh(page: ParsedPage, config: ParseConfig, url: str, base: str, to: str
     # A browser stays on the page while it downloads a file or hands a URL to another program.
     is_file = media_types.extension_of(destination) in media_types.FILE_EXTENSIONS
     if is_web_url(destination) and not is_file:
-        page.redirect, page.needs_browser = destination, False
+        page.redirect, page.needs_browser = destination + route_of(to), False
     else:
         _add_links(page, config, [destination])
 

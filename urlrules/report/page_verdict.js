@@ -10,6 +10,24 @@ function subject(url) {
   return marked.includes("?") ? `${marked.replace("?", "\x03")}\n` : marked;
 }
 
+// As `continued` in urls/routes.py: the URL with its route as the rest of the path.
+function continued(url, between) {
+  const [, path, query, route, more] = /^([^?#]*)\??([^#]*)#!?([^?]*)\??(.*)/.exec(url);
+  const params = [query, more].filter(Boolean).join("&");
+  return path.replace(/\/$/, "") + between + route + (params && `?${params}`);
+}
+
+// As `_match_url` in rules/ruleset.py: what each kind of test is matched with.
+function subjectsOf(spellings) {
+  const requested = spellings.map((url) => subject(url.split("#")[0]));
+  if (!spellings[0].includes("#")) return { requested, continued: requested, route: [] };
+  return {
+    requested,
+    continued: spellings.map((url) => subject(continued(url, ""))),
+    route: spellings.flatMap((url) => [continued(url, "/%23"), url]).map(subject),
+  };
+}
+
 // For each test: true, false, or null where that cannot be told here. It runs in the worker.
 function matchAll({ tests, subjects }) {
   function holds({ patterns, onAscii, otherwise }, text) {
@@ -20,8 +38,9 @@ function matchAll({ tests, subjects }) {
     }
     return /^[\0-\x7f]*$/.test(text) ? onAscii : otherwise;
   }
-  return tests.map(({ clauses }) => {
-    const results = clauses.flatMap((clause) => subjects.map((text) => holds(clause, text)));
+  return tests.map(({ clauses, sees }) => {
+    const texts = (clause) => (clause.onRoute ? ["route"] : sees).flatMap((it) => subjects[it]);
+    const results = clauses.flatMap((clause) => texts(clause).map((text) => holds(clause, text)));
     return results.includes(true) || (results.includes(null) ? null : false);
   });
 }
@@ -69,7 +88,7 @@ async function check(url) {
   if (spellings.length === 1 && url.split("/")[2].includes("xn--")) {
     return { doubt: "it cannot decode the host's name" };
   }
-  const matches = await matchInTime(spellings.map(subject));
+  const matches = await matchInTime(subjectsOf(spellings));
   if (!matches) return { doubt: "a rule takes too long in a browser" };
   // Rules in doubt do not matter if the URL fares the same with all of them for it and against it.
   const [best, worst] = ["bit", "refusal"].map((side) =>

@@ -43,11 +43,16 @@ def export_rules(
 
     longest_first = sorted(skip_extensions, key=lambda typed: -len(read_extension(typed)))
     tests: list[dict[str, object]] = [
-        {"clauses": _clauses(translate_ext(typed), False), "refusal": pack("extension", typed)}
+        {
+            "clauses": _clauses(translate_ext(typed), False),
+            "refusal": pack("extension", typed),
+            "sees": ["requested"],
+        }
         for typed in longest_first
     ]
     for number, rule in numbered:
         test: dict[str, object] = {"text": rule.text, "clauses": _clauses_of(rule, ignore_case)}
+        test["sees"] = ["continued", "requested"] if rule.list == "exclude" else ["continued"]
         if rule.excludes:
             test["refusal"] = decide([*stand_ins.values(), number])
         else:
@@ -76,6 +81,7 @@ def _clauses(clauses: list[Clause], ignore_case: bool) -> list[dict[str, object]
     return [
         {
             "patterns": [_javascript(pattern, ignore_case) for pattern in clause.patterns],
+            "onRoute": clause.on_route,
             "onAscii": True if clause.confirm is None else clause.on_ascii,
             "otherwise": True if clause.confirm is None else None,
         }

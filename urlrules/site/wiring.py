@@ -13,6 +13,7 @@ from urlrules.browser.rendered import RenderOptions
 from urlrules.browser.renderer import Renderer
 from urlrules.documents.formats import missing_extra
 from urlrules.errors import InputError
+from urlrules.extract.content import checked_selector
 from urlrules.fetch.policy import FetchPolicy
 from urlrules.fetch.private_addresses import AddressGuard
 from urlrules.fetch.requests import Requests
@@ -189,6 +190,7 @@ def _parse_config(policy: CrawlPolicy, agent: str, obeys: bool) -> ParseConfig:
         raise InputError(f"documents: {missing}")
     if options.chunk_size and options.content in ("html", "none"):
         raise InputError(f"chunk_size needs content=text or markdown, not {options.content}.")
+    checked_selector("click", options.click)
     return ParseConfig(
         options.content,
         options.selector,
