@@ -1,5 +1,6 @@
 """Crawling with a login: getting in, staying in, and keeping secrets."""
 
+import gzip
 import json
 
 import pytest
@@ -251,7 +252,7 @@ fetch('/api' + location.pathname, {headers}).then(async r => {
 });</script>"""
 
 
-def test_an_application_logs_in_through_the_browser_and_again(serve, crawl):
+def test_an_application_logs_in_through_the_browser_and_again(serve, crawl, tmp_path):
     pages, tokens, served = articles(3), [], []
 
     def token(hit):
@@ -268,7 +269,9 @@ def test_an_application_logs_in_through_the_browser_and_again(serve, crawl):
         return pages[hit.path[4:]]
 
     site = serve({"/token": token, None: application})
-    done = crawl(site, **by_form(site), LOG_LEVEL="DEBUG")
+    done = crawl(site, **by_form(site), warc=tmp_path / "site.warc.gz", LOG_LEVEL="DEBUG")
+    archive = gzip.decompress((tmp_path / "site.warc.gz").read_bytes())
+    assert b"Article 2." in archive and b"hush" not in archive
     assert [done.pages[f"/p{n}"]["text"] for n in range(3)] == [f"Article {n}." for n in range(3)]
     assert tokens == ["t0", "t1"] and "hush" not in done.log
     assert not any(hit.path == "/logout" or hit.method == "DELETE" for hit in site.hits)

@@ -53,7 +53,7 @@ def test_every_exchange_is_there_as_it_came_and_no_secret(serve, path):
     )
     assert (done.returncode, done.stdout) == (3, ""), done.stderr
     records = responses(path, site.origin)
-    assert sorted(url for url, _, _ in records) == sorted(hit.path for hit in site.hits)
+    assert sorted(url for url, _, _ in records) == sorted({hit.path for hit in site.hits})
     bodies = {url: body for url, _, body in records}
     assert (bodies["/packed"], bodies["/chunks"], bodies["/cut"]) == (packed, b"hi", b"half")
     cut = {url: why for url, it, _ in records if (why := it.rec_headers["WARC-Truncated"])}

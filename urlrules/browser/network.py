@@ -13,6 +13,7 @@ from urlrules.fetch.policy import FetchPolicy
 from urlrules.fetch.requests import BODY_LIMIT, BodyLimit, Requests
 from urlrules.fetch.retry import FetchFailure, RetryPolicy
 from urlrules.outcome import Refusal
+from urlrules.output.secrets import SECRET
 from urlrules.urls.parts import hostname
 
 _CACHE_BYTES = 64 * 2**20
@@ -94,14 +95,14 @@ class Network:
         """Redirects are not followed: the browser asks again, and is checked again.
 
         A ``reusable`` answer, such as an application's script, is kept for the pages to come.
-        A secret request stays out of Scrapy's HTTP cache, which would write it to disk.
+        A secret request stays out of the WARC and Scrapy's HTTP cache, which write to disk.
         """
         key = ask.url, ask.headers.get("Origin")
         if reusable and key in self._cache:
             return self._cache[key]
         request = self.request(ask)
         if is_secret:
-            request.meta["dont_cache"] = True
+            request.meta.update({SECRET: True, "dont_cache": True})
         response = await self._download(request)
         failure = None if response.status == 200 else self._retries.of_response(response)
         answer = Answer.of(response, failure)

@@ -11,10 +11,8 @@ from urlrules.errors import InputError
 from urlrules.fetch.policy import FetchPolicy
 from urlrules.fetch.requests import BodyLimit, Requests
 from urlrules.fetch.retry import FetchFailure, RetryPolicy
+from urlrules.output.secrets import SECRET
 from urlrules.urls.parts import origin_of
-
-#: The meta key of a request that no log, cache or archive is to record.
-SECRET = "urlrules_secret"
 
 
 class LoginError(InputError):

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import re
 from collections.abc import Container, Iterable
 from http.client import responses as reasons
 from io import BytesIO
@@ -19,14 +18,13 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from urlrules import __version__, compat
+from urlrules.output.secrets import SECRET, SECRET_HEADER
 from urlrules.output.warc_file import member, open_archive
 from urlrules.report.files import is_stream
 from urlrules.urls.parts import is_web_url, without_user_info
 
 logger = logging.getLogger(__name__)
 
-#: Besides the standard ones, this finds the headers in which sites' scripts send their secrets.
-_SECRET_HEADER = re.compile(r"cookie|auth(?!or\b)|token|secret|password|session|[cx]srf|jwt|key\b")
 #: The reason for WARC-Truncated that each of a response's flags gives.
 _TRUNCATED = {"download_stopped": "length", "dataloss": "disconnect"}
 #: Nearer to the network than any of Scrapy's middlewares, so that bodies are still as they came.
@@ -98,7 +96,7 @@ def _public(headers: Headers, private: Container[str]) -> list[tuple[str, str]]:
         for raw, values in compat.header_lists(headers).items()
         # The HTTP client has joined the body's chunks already.
         if (name := raw.decode("latin-1")) != "transfer-encoding"
-        if name not in private and not _SECRET_HEADER.search(name)
+        if name not in private and not SECRET_HEADER.search(name)
         for value in values
     ]
 
@@ -131,7 +129,7 @@ class WarcRecorder:
             request.headers.pop(name, None)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if request.meta.get("urlrules_secret") or not is_web_url(request.url):
+        if request.meta.get(SECRET) or not is_web_url(request.url):
             return response
         if not self._stopping:
             try:
