@@ -1,5 +1,6 @@
 """What each feature adds to a crawl, and what the commands on a stored crawl cost."""
 
+import json
 import sys
 
 from benchmarks.harness import programs
@@ -27,7 +28,9 @@ def command(url: str, *words: object) -> Command:
 
 def sides(url: str) -> dict[str, Command]:
     def feed(name: str, kind: str) -> Command:
-        feeds = f'{{"{OUTPUT}": {{"format": "jsonl"}}, "{name}": {{"format": "{kind}"}}}}'
+        feeds = json.dumps(
+            {OUTPUT: {"format": "jsonl"}, name: {"format": kind, "mode": "overwrite"}}
+        )
         options = ("--content", "markdown", "--concurrency", CONCURRENCY, "-s", f"FEEDS={feeds}")
         return programs.urlrules("crawl", url, *options)
 

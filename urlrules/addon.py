@@ -8,6 +8,8 @@ _SPIDERS = "urlrules.spiders"
 
 
 class Addon:
+    """Scrapy's add-on: installs both middlewares and makes the ``site`` spider known."""
+
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         modules = settings.getlist("SPIDER_MODULES")

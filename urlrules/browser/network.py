@@ -38,6 +38,8 @@ class Unanswered(Exception):
 
 
 class Ask(NamedTuple):
+    """A request that a page in the browser has made."""
+
     url: str
     method: str
     headers: dict[str, str]
@@ -45,6 +47,8 @@ class Ask(NamedTuple):
 
 
 class Answer(NamedTuple):
+    """The response that is handed back to the browser."""
+
     status: int
     headers: list[tuple[str, str]]
     body: bytes
@@ -72,6 +76,8 @@ def as_sent(url: str) -> str:
 
 
 class Network:
+    """Sends the browser's requests through the fetch policy and Scrapy's downloader."""
+
     def __init__(
         self,
         crawler: Crawler,

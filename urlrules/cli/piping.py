@@ -20,6 +20,8 @@ def leave() -> NoReturn:
 
 
 class Pipe(io.BufferedWriter):
+    """Writes to standard output without holding anything back."""
+
     def __init__(self) -> None:
         super().__init__(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
 

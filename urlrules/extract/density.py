@@ -48,6 +48,8 @@ def at_least(node: Element, size: int) -> bool:
 
 
 class Measure(NamedTuple):
+    """An element's characters, those of them that are in links, and its number of links."""
+
     size: int
     linked: int
     links: int

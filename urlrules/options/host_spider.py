@@ -17,6 +17,8 @@ _NAMES = _RULES + [name for name, option in OPTIONS.items() if option.role == "e
 
 
 class HostSpiderOptions(NamedTuple):
+    """What the user has asked of a project's own spider."""
+
     options: Options
     #: False when the user asks only to be told about the crawl.
     has_rules: bool

@@ -12,6 +12,8 @@ _SLASH = ord("/")
 
 
 class CharSet(NamedTuple):
+    """The characters that one pair of brackets takes, as ranges of code points."""
+
     ranges: tuple[tuple[int, int], ...]
     negated: bool = False
 

@@ -24,6 +24,8 @@ _CHOICE = re.compile(r"\{[^{},]*,.*\}")
 
 
 class Shape(NamedTuple):
+    """A pattern's kind, and how that was told."""
+
     kind: str
     body: str
     """The pattern without its prefix."""
