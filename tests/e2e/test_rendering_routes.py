@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from loopback import page, plain, redirect
+from loopback import page, plain, redirect, sitemap
 from running import exported, run
 from test_rendering import app, texts
 
@@ -113,3 +113,31 @@ def test_a_redirect_keeps_or_names_a_route(serve, crawl):
     )
     done = crawl(site, url=[site.origin + it for it in ("/docs#/a", "/moved", "/stub")])
     assert texts(done) == {"/docs/#/a": "A", "/docs/#/b": "B", "/docs/#/c": "C"}
+
+
+def test_a_sitemap_lists_routes_and_why_explains_them(serve, crawl, tmp_path):
+    site = serve({"/": routed({"/": ["Home", "#/private/a"], "/unlinked": ["Alone"]})})
+    site.routes["/sitemap.xml"] = sitemap(f"{site.url}#/unlinked", f"{site.url}#top")
+    done = crawl(site, exclude="/private/", state=tmp_path / "state")
+    assert set(done.pages) == {"/", "/#/unlinked"}
+    assert texts(done)["/#/unlinked"] == "Alone"
+
+    urls = [site.url + it for it in ("#/unlinked#setup", "#/private/a", "#/never")]
+    told = run("urlrules", "why", "--json", "--state", tmp_path / "state", *urls)
+    answers = map(json.loads, told.stdout.splitlines())
+    assert [(it["url"].removeprefix(site.url), it["outcome"]) for it in answers] == [
+        ("#/unlinked", "kept"),
+        ("#/private/a", "excluded"),
+        ("#/never", "undiscovered"),
+    ]
+
+
+def test_each_route_has_its_own_file_and_chunks(serve, crawl, tmp_path):
+    pages = {"/": ["Home", "#/a", "#!/a", "#/a?n=1", "/a"], "/a": ["A"], "/a?n=1": ["One"]}
+    site = serve({"/": routed(pages), "/a": "<p>The real one"})
+    done = crawl(site, content="markdown", chunk_size=200, URLRULES_FOLDER=tmp_path / "pages")
+    files = [path.read_text() for path in (tmp_path / "pages").rglob("*.md")]
+    assert len(files) == len(done.items) >= 4
+    for item in done.items:
+        assert [chunk["url"] for chunk in item["chunks"]] == [item["url"]]
+        assert sum(f'url: "{item["url"]}"' in file for file in files) == 1

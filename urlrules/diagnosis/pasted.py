@@ -8,6 +8,7 @@ from urlrules.options.typed_urls import parse_typed
 from urlrules.rules import normalize
 from urlrules.urls.identity import ParamStripper, identity
 from urlrules.urls.parts import origin_of, site_of
+from urlrules.urls.routes import normal_route, split_id
 
 
 def pasted_url(text: str, starts: list[str]) -> str:
@@ -28,6 +29,9 @@ def readings(url: str, stripper: ParamStripper) -> Iterator[str]:
     """The likeliest first. A decoded URL no longer shows which characters the site escaped."""
     bare, _, fragment = url.partition("#")
     yield stripper.key(url)
+    if normal_route(url):  # It is not the page at the same address without it.
+        yield stripper.key(split_id(url)[0])
+        return
     yield stripper.key(bare)
     yield identity(normalize(bare) or bare)
     origin = origin_of(bare)

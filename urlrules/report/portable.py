@@ -12,7 +12,7 @@ from urlrules.rules import Rule, Rules
 from urlrules.rules.extensions import read_extension, translate_ext
 from urlrules.rules.form import Clause
 from urlrules.rules.rule import read_rule
-from urlrules.rules.verdict import Verdicts
+from urlrules.rules.verdict import Precedence
 
 MAX_RULES = 5000
 
@@ -29,10 +29,10 @@ def export_rules(
     """Return what page_verdict.js applies, or ``None`` if there are too many rules to carry."""
     if len(rules.rules) > MAX_RULES:
         return None
-    verdicts = Verdicts(rules.rules)
+    precedence = Precedence(rules.rules)
 
     def decide(numbers: list[int]) -> object:
-        verdict = verdicts.decide(numbers, type_known=False, exempt=False)
+        verdict = precedence.decide(numbers, type_known=False, exempt=False)
         return pack(verdict.reason, verdict.rule)
 
     # A 'type:' rule needs a response, so it has no say on a URL that was never fetched.

@@ -18,7 +18,7 @@ from urlrules.rules.matcher import TIMED_OUT, Matcher
 from urlrules.rules.routes import route_subjects
 from urlrules.rules.rule import Rule, read_rule
 from urlrules.rules.sites import WEB_SCHEMES
-from urlrules.rules.verdict import Verdict, Verdicts
+from urlrules.rules.verdict import Precedence, Verdict
 from urlrules.urls.normal import normalize
 from urlrules.urls.parts import hostname
 from urlrules.urls.routes import continued, normal_route
@@ -69,7 +69,7 @@ class Rules:
         self._routes = Matcher(clauses["route"], ignore_case=ignore_case)
         self._links = Matcher(clauses["link"], ignore_case=False)
         self._types = Matcher(clauses["type"], ignore_case=False)
-        self._verdicts = Verdicts(self.rules)
+        self._precedence = Precedence(self.rules)
         #: The verdict for each set of patterns found so far, where nothing else has a say in it.
         self._verdicts: dict[tuple[int, ...], Verdict] = {}
 
@@ -114,7 +114,7 @@ class Rules:
                 url, by_url_alone = normalized, False
             if self.reads_link_text or media_type is not None:
                 numbers += self._match_rest(link_text, media_type)
-            verdict = self._verdicts.decide(numbers, media_type is not None, exempt)
+            verdict = self._precedence.decide(numbers, media_type is not None, exempt)
             if by_url_alone and not self.reads_link_text and self._urls.is_settled(found):
                 if len(self._verdicts) > _MEMO_SIZE:
                     self._verdicts.clear()

@@ -37,7 +37,7 @@ _INCLUDE_GROUPS = 0b11111
 _PRECEDENCE = ("excluded", "content-type", "not-included", "not-indexed")
 
 
-class Verdicts:
+class Precedence:
     """Turns the numbers of the rules that match, their places in ``rules``, into a verdict."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:

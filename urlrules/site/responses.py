@@ -24,6 +24,7 @@ from urlrules.site.pages import PageReader
 from urlrules.site.task import CrawlTask
 from urlrules.sitemaps.reader import read_sitemap
 from urlrules.storage.model import Entry, Page
+from urlrules.urls.routes import route_of
 
 _CHUNK = 1000
 #: Accepted for later, as bot challenges answer; no content; a part that nobody asked for.
@@ -141,7 +142,8 @@ class ResponseHandler:
             offers = []
             try:
                 for listing in islice(listings, _CHUNK):
-                    url = absolute(base, listing.url)
+                    route = "" if listing.is_sitemap else route_of(listing.url)
+                    url = absolute(base, listing.url) + route
                     offers.append(self._policy.listed(listing, url, sitemap))
             finally:
                 # What came before a limit struck still counts.
