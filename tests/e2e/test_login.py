@@ -91,6 +91,19 @@ def test_sessions_that_keep_expiring_behind_a_public_home_page(serve, crawl):
     assert done.reasons == {"/logout": "unsafe", "/p0": "failed"} and len(done.pages) == 12
 
 
+def test_each_worker_logs_in_and_none_loses_a_page(serve, launch, redis_server):
+    members = Members({path: Reply(html, delay=0.1) for path, html in articles(80).items()})
+    members.expires_after = 40
+    site = serve({None: members})
+    options = {**by_form(site), "state": redis_server.url + "#test", "CONCURRENT_REQUESTS": 2}
+    done = [worker.wait() for worker in [launch(site, **options) for _ in range(2)]]
+    written = [(path, item["text"]) for worker in done for path, item in worker.pages.items()]
+    assert all(worker.items for worker in done) and members.logins in (3, 4)
+    assert sorted(it for it in written if it[0] != "/") == sorted(
+        (f"/p{n}", f"Article {n}.") for n in range(80)
+    )
+
+
 def test_a_closed_page_does_not_stop_a_crawl_by_cookie(serve, crawl, tmp_path):
     members = Members(articles(3), "form", public={"/"}, closed={"/p0"})
     site = serve({None: members})
