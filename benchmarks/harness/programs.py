@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from benchmarks.harness.debian import find_program
-from benchmarks.harness.process import OUTPUT, Command
+from benchmarks.harness.process import ENV, OUTPUT, Command
 from benchmarks.peers.job import CONCURRENCY, SKIPPED_EXTENSIONS, origin_of
 
 BIN = Path(sys.executable).parent
@@ -50,6 +50,7 @@ def wget(url: str) -> Command:
         *("--max-redirect=0", "--tries=1", "--delete-after", "--no-host-directories"),
         f"--accept-regex=^{re.escape(origin_of(url))}",
         f"--reject-regex=\\.({'|'.join(SKIPPED_EXTENSIONS)})$",
+        *([f"--ca-certificate={ENV['SSL_CERT_FILE']}"] if url.startswith("https:") else []),
         url,
     )
     # Status 8 says that some link was broken.

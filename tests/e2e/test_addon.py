@@ -372,3 +372,10 @@ def test_a_request_that_another_component_drops_has_the_real_cause(serve, host, 
     cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_IGNORE_MISSING": True, "ROBOTSTXT_OBEY": False}
     row = host("plain", site, first=f"{site.url}team-offsite", **cache).skipped["/team-offsite"]
     assert row["reason"] == "failed" and "cache" in row["detail"]
+
+
+def test_a_project_s_other_spiders_do_not_load_the_site_crawl():
+    code = "import sys, urlrules.addon, urlrules.spiders.site; print(*sys.modules)"
+    loaded = run("python", "-c", code).stdout.split()
+    assert "urlrules.spiders.site" in loaded
+    assert not {"urlrules.site.wiring", "urlrules.parse.parser", "playwright"} & set(loaded)
