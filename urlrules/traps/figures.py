@@ -18,6 +18,9 @@ _POSITION = re.compile(
     r"|\b(?:showing|results|rows|items|entries|records)\s\d[\d,.]*\s?(?:-|\u2013|to)\s?\d[\d,.]*"
     r"|\b(?:page|offset)\W{1,3}\d[\d,.]*(?:\s?(?:of|/)\s?\d[\d,.]*)?"
 )
+#: Only the words beside a number say what it is, so the middle of a long stretch is passed over.
+_REACH = 40
+_STRETCH = re.compile(rf"(?<!\D)\D{{{2 * _REACH + 1},}}")
 #: How far a counter is from a number in the URL, or from its value a few pages before.
 _STEP = 3
 _MAX_DIGITS = 20
@@ -26,6 +29,7 @@ _DAYS_IN_MONTH, _WEEKS_IN_YEAR = 28, 53
 
 def figures_of(text: str, address: str) -> Figures:
     """``text`` is in lower case, and ``address`` is the page's path and query."""
+    text = _STRETCH.sub(lambda it: f"{it[0][:_REACH]}|{it[0][-_REACH:]}", text)
     numbers = _NUMBER.findall(DATE_IN_TEXT.sub(" ", _POSITION.sub(" ", text)))
     values = [_whole(it) for it in numbers]
     # Numbers that count up one by one are a pager's buttons or a month's days.
