@@ -10,7 +10,6 @@ from scrapy.downloadermiddlewares.defaultheaders import DefaultHeadersMiddleware
 from scrapy.downloadermiddlewares.downloadtimeout import DownloadTimeoutMiddleware
 from scrapy.downloadermiddlewares.httpauth import HttpAuthMiddleware
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
-from scrapy.downloadermiddlewares.uriuserinfo import UriUserInfoMiddleware
 from scrapy.downloadermiddlewares.useragent import UserAgentMiddleware
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
@@ -21,6 +20,8 @@ from urlrules.fetch.other_requests import OtherRedirects, OtherRefreshes, OtherR
 _MIDDLEWARES = "DOWNLOADER_MIDDLEWARES"
 _COMPONENTS = ("ADDONS", _MIDDLEWARES, "EXTENSIONS", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES")
 _DEFAULTS = {DownloadTimeoutMiddleware, DefaultHeadersMiddleware, UserAgentMiddleware}
+#: Scrapy has it from 2.20 on.
+_USER_INFO = "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware"
 
 
 def drop_idle_middlewares(settings: BaseSettings) -> None:
@@ -30,7 +31,9 @@ def drop_idle_middlewares(settings: BaseSettings) -> None:
     is_foreign = (at is not None and not it.__module__.startswith("urlrules.") for it, at in listed)
     if any(is_foreign) or any(it in _DEFAULTS for it, _ in listed):
         return
-    idle = [*_DEFAULTS, UriUserInfoMiddleware, OtherRetries, OtherRefreshes, OtherRedirects]
+    idle = [*_DEFAULTS, OtherRetries, OtherRefreshes, OtherRedirects]
+    if _USER_INFO in settings[f"{_MIDDLEWARES}_BASE"]:
+        idle.append(load_object(_USER_INFO))
     if not settings["HTTPAUTH_USER"] and not settings["HTTPAUTH_PASS"]:
         idle.append(HttpAuthMiddleware)
     if not {"http", "https"} & getproxies().keys():
