@@ -6,6 +6,8 @@ from itertools import islice
 import can_ada
 from turbohtml import Element
 
+from urlrules.urls.resolver import Resolver
+
 # A page that loads images late keeps a placeholder in `src`, so that comes last.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "src")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
@@ -14,23 +16,33 @@ _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(\d+(?:\.\d+)?)?[^,]*|$)")
 _NOT_ADDRESSES = ("data:", "javascript:", "vbscript:")
 
 
+def _absolute(base: can_ada.URL, address: str, _encoding: str = "") -> str:
+    try:
+        url = (base + address).href
+    except ValueError:
+        return ""
+    return "" if url.startswith(_NOT_ADDRESSES) else url
+
+
+_RESOLVER = Resolver(_absolute)
+
+
 class Addresses:
-    """Resolves one page's links and image sources."""
+    """Resolves one page's links and image sources.
+
+    Inline data, a script and an address that is not valid come back empty.
+    """
 
     def __init__(self, base_url: str) -> None:
-        self._base = can_ada.parse(base_url)
+        self._base_url, self._base = base_url, can_ada.parse(base_url)
 
-    def absolute(self, address: str | None) -> str | None:
-        """The full URL, or None for inline data, a script or an address that is not valid."""
-        if address is None:
-            return None
-        try:
-            url = (self._base + address).href
-        except ValueError:
-            return None
-        return None if url.startswith(_NOT_ADDRESSES) else url
+    def absolute(self, address: str | None) -> str:
+        return "" if address is None else _absolute(self._base, address)
 
-    def image(self, img: Element) -> str | None:
+    def all_absolute(self, addresses: list[str]) -> list[str]:
+        return _RESOLVER.resolve(self._base_url, addresses)
+
+    def image(self, img: Element) -> str:
         """An image's full URL."""
         return self.absolute(image_source(img))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Axis, Element, Text
 
 from urlrules.extract.landmarks import TAGS, Part, part_of
 from urlrules.extract.tree import HEADINGS, words
@@ -20,6 +20,7 @@ IN_PAGE_LINK = 'a[href^="#"]:not([href="#"])'
 ANY_HEADING = ",".join(sorted(HEADINGS))
 _PAGER_LINK = "a[rel~=next i],a[rel~=prev i],a[rel~=previous i],a[rel~=up i]"
 _BOX_HEADINGS = HEADINGS - {"h1"}
+_CHILDREN = Axis.CHILDREN
 _TEXT = HEADINGS | {"p", "pre"}
 
 
@@ -28,7 +29,7 @@ def holds(node: Element, selector: str) -> bool:
 
 
 def children(node: Element) -> Iterator[Element]:
-    return (child for child in node if type(child) is Element)
+    return iter(node.find_all(axis=_CHILDREN))
 
 
 def text_size(text: str) -> int:

@@ -8,7 +8,7 @@ from turbohtml import Element, Markdown, Text
 
 from urlrules.extract.addresses import Addresses
 from urlrules.extract.simplify import Simplified
-from urlrules.extract.tree import BLOCKS, collapse, number_in, parent_of, words
+from urlrules.extract.tree import BLOCKS, collapse, number_in, parent_of
 from urlrules.extract.verbatim import VERBATIM, verbatim_markdown
 
 MAX_INDENTS = 8
@@ -17,18 +17,18 @@ MAX_INDENTS = 8
 _PLAIN = Markdown(links=Markdown.Links(autolink=False), tables=Markdown.Tables(cell_blocks="text"))
 # Converters cost a look-up at every element, so only pages that need one get it.
 _WITH_VERBATIM = replace(_PLAIN, converters={VERBATIM: verbatim_markdown})
-_CODE = words("code kbd samp")
 _BLOCKS = tuple(BLOCKS - {"br"})
+_TWO_BLANK_LINES = re.compile(r"\n[> ]*+\n[> ]*+\n")
 _BLANK_LINES = re.compile(r"(\n[> ]*)(?:\n[> ]*)+(?=\n)")
 _FENCED = re.compile(r"^([> \d.)*-]*(```+)[^`\n]*\n.*?\n[> ]*\2$)", re.MULTILINE | re.DOTALL)
 # What the writer adds that helps no reader, and what to put instead. It escapes every underscore,
 # falls back on HTML where `*` would not be read as emphasis, and writes a thin or wide space as a
-# number in a heading and at the edge of a line.
-_NEEDLESS: dict[re.Pattern[str], str | Callable[[re.Match[str]], str]] = {
-    re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"): "_",
-    re.compile(r"</?(?:em|strong)>"): "",
-    re.compile(r"&#(?<!\\&#)(819[2-9]|820[0-2]|8239|8287|12288);"): lambda it: chr(int(it[1])),
-}
+# number in a heading and at the edge of a line. The first character tells quickly if there is none.
+_NEEDLESS: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    ("\\", re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"), "_"),
+    ("<", re.compile(r"</?(?:em|strong)>"), ""),
+    ("&", re.compile(r"&#(?<!\\&#)(819[2-9]|820[0-2]|8239|8287|12288);"), lambda it: chr(int(it[1]))),
+]
 
 
 def prepare_markdown(content: Simplified, addresses: Addresses) -> None:
@@ -38,8 +38,7 @@ def prepare_markdown(content: Simplified, addresses: Addresses) -> None:
         _address_image(image, addresses)
     for node in content.around_blocks:
         _free_blocks(node, root)
-    for link in root.select("a[href]"):
-        _address_link(link, addresses)
+    _address_links(root, addresses)
     for line_break in reversed(tags["br"]):
         if _ends_no_text(line_break):
             line_break.extract()
@@ -49,12 +48,12 @@ def prepare_markdown(content: Simplified, addresses: Addresses) -> None:
 def markdown(content: Simplified) -> str:
     """Prepared content as Markdown."""
     text = content.root.to_markdown(_WITH_VERBATIM if content.tags[VERBATIM] else _PLAIN)
-    for needless, plain in _NEEDLESS.items():
-        mended, count = needless.subn(plain, text)
+    own = content.characters
+    for first, needless, plain in _NEEDLESS:
         # The page's own code may have the like, and that must stay.
-        if count and not needless.search(content.characters):
-            text = mended
-    if _BLANK_LINES.search(text):
+        if first in text and (first not in own or not needless.search(own)):
+            text = needless.sub(plain, text)
+    if _TWO_BLANK_LINES.search(text):
         # Elements that write nothing have left these. In fenced code they are the page's own.
         pieces = _FENCED.split(text)
         pieces[::3] = [_BLANK_LINES.sub(r"\1", piece) for piece in pieces[::3]]
@@ -74,22 +73,23 @@ def _address_image(image: Element, addresses: Addresses) -> None:
         image.text = f" {alt} "
 
 
-def _address_link(link: Element, addresses: Addresses) -> None:
-    url = addresses.absolute(link.attr("href"))
-    if url is None or not (link.text.strip() or link.select_one("img")):
-        link.tag = "span"
-        if not len(link):
+def _address_links(root: Element, addresses: Addresses) -> None:
+    links = root.select("a[href]")
+    urls = addresses.all_absolute([link.attr("href") or "" for link in links])
+    for link, url in zip(links, urls, strict=True):
+        if url and (link.text.strip() or link.select_one("img")):
+            attributes = link.attrs
+            attributes.clear()  # Markdown would show a title.
+            attributes["href"] = url
+        elif len(link):
+            link.tag = "span"
+        else:
             link.extract()
-        return
-    attributes = link.attrs
-    attributes["href"] = url
-    if "title" in attributes:
-        del attributes["title"]
     # Markdown has no links in code, but it has code in links.
-    code = link.parent
-    if isinstance(code, Element) and code.tag in _CODE and len(code) == 1:
-        code.tag = "span"
-        link.wrap_children(Element("code"))
+    for link in root.select(":is(code, kbd, samp) > a[href]") if links else ():
+        if (code := parent_of(link)) and len(code) == 1:
+            code.tag = "span"
+            link.wrap_children(Element("code"))
 
 
 def _free_blocks(node: Element, root: Element) -> None:

@@ -66,7 +66,7 @@ def simplify(root: Element, classes: Classes) -> Simplified:
         _part_or_join(node)
     characters = root.text
     if "\xa0" in characters:
-        _break_spaces(root)
+        _break_spaces(root, characters.count("\xa0"))
     parents = dict.fromkeys(map(attrgetter("parent"), root.iter_elements(_WRITTEN_BLOCKS)))
     around = [it for it in parents if it.tag not in _WRITTEN_BLOCKS]
     return Simplified(root, tags, loose_rows, around, _image_labels(tags), characters)
@@ -108,8 +108,11 @@ def _image_labels(tags: defaultdict[str, list[Element]]) -> dict[Element, str]:
     return {image: image.attr("alt") or "" for image, cell in cells.items() if cell in bare}
 
 
-def _break_spaces(root: Element) -> None:
-    """Put plain spaces for no-break ones, which a search for the words would not match."""
+def _break_spaces(root: Element, count: int) -> None:
+    """Put plain spaces for so many no-break ones, which a search for the words would not match."""
     for node in cast("Iterator[Text]", NodeIterator(root, NodeFilter.SHOW_TEXT)):
-        if "\xa0" in node.data:
-            node.data = node.data.replace("\xa0", " ")
+        if "\xa0" in (text := node.data):
+            node.data = text.replace("\xa0", " ")
+            count -= text.count("\xa0")
+            if not count:
+                return

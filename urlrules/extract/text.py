@@ -1,5 +1,8 @@
 """Plain text from a tree: a line for each block, a tab between cells, `<pre>` as it is."""
 
+from collections.abc import Iterable
+from itertools import repeat
+
 from turbohtml import Element, PlainText, Text
 
 from urlrules.extract.marks import write_struck
@@ -19,21 +22,25 @@ def plain_text(content: Simplified) -> str:
     text = content.root.to_text(_LAYOUT)
     if content.loose_rows:
         text = text.replace(_CELL, "\t")
-    lines = text.split("\n")
-    for at, line in enumerate(lines):  # In place, since a huge table's lines fill much memory.
-        if line:
-            lines[at] = _row(line) if "\t" in line else line.lstrip(" ").rstrip()
-    text = "\n".join(filter(None, lines))
+    text = "\n".join(filter(None, _trimmed(text.split("\n"), "\t" in text)))
     if not codes:
         return text
     flows = text.split(_CODE)
     return "".join(flow + code for flow, code in zip(flows, [*codes, ""], strict=True))
 
 
+def _trimmed(lines: list[str], has_rows: bool) -> Iterable[str]:
+    if not has_rows:
+        return map(str.lstrip, map(str.rstrip, lines), repeat(" "))
+    for at, line in enumerate(lines):  # In place, since a huge table's lines fill much memory.
+        if line:
+            lines[at] = _row(line) if "\t" in line else line.lstrip(" ").rstrip()
+    return lines
+
+
 def _row(line: str) -> str:
     """A table's row without padding. Tabs before its first filled cell keep columns in place."""
-    cells = [cell.strip(" ") for cell in line.split("\t")]
-    row = "\t".join(cells).rstrip()
+    row = "\t".join(map(str.strip, line.split("\t"), repeat(" "))).rstrip()
     return " ".join(filter(None, row.split(" "))) if "  " in row else row
 
 

@@ -6,7 +6,7 @@ from html import escape
 from typing import NamedTuple, cast
 
 import turbohtml
-from turbohtml import Element, Text
+from turbohtml import Axis, Element, Text
 
 from urlrules.extract.tree import by_tag, collapse, words
 from urlrules.parse import obstacles
@@ -15,7 +15,7 @@ from urlrules.parse.limits import check_size
 from urlrules.parse.metadata import Metadata, metadata_of
 from urlrules.parse.noscript import parse_noscript, show_noscript
 from urlrules.parse.relations import Relations
-from urlrules.parse.shell import is_shell, runs, short_text
+from urlrules.parse.shell import has_prose, is_shell, runs, short_text
 
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src"}
 _LINKS = ",".join(f"{tag}[{attribute}]" for tag, attribute in _LINK_ATTRIBUTES.items())
@@ -103,13 +103,11 @@ class Document:
 
     def read_scripts(self) -> Scripts:
         """Tell a redirect stub and an application's shell from an ordinary page."""
-        scripts = [script for script in self._tags["script"] if runs(script)]
-        if not scripts or self.body is None or self.refresh or self._shows_noscript:
+        if not any(map(runs, self._tags["script"])) or self.refresh or self._shows_noscript:
             return Scripts()
-        # Starting at the main element spares a walk through the menus before it.
-        main = self.body.select_one("main, [role=main]")
-        if (main and short_text(main) is None) or (text := short_text(self.body)) is None:
+        if self.body is None or has_prose(self.body) or (text := short_text(self.body)) is None:
             return Scripts()
+        scripts = list(filter(runs, self._tags["script"]))
         announced = bool(_ANNOUNCES_REDIRECT.search(f"{self.title} {text}"))
         targets = (script_target(script.text, announced) for script in scripts)
         if target := next(filter(None, targets), None):
@@ -117,8 +115,7 @@ class Document:
         return Scripts(None, is_shell(self.body, text, scripts, self._tags["noscript"]))
 
     def _body(self) -> Element | None:
-        children = self.tree.root or ()
-        return next((it for it in children if isinstance(it, Element) and it.tag == "body"), None)
+        return self.tree.root and self.tree.root.find("body", axis=Axis.CHILDREN)
 
     def _find_tags(self) -> defaultdict[str, list[Element]]:
         # Stray markup pushes head tags into the body, so the whole tree is searched.

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from itertools import repeat
+from operator import itemgetter
 from string import punctuation
 from urllib.parse import quote
 
 import can_ada
 from w3lib.encoding import resolve_encoding
 
-_MEMO_SIZE = 50_000
+from urlrules.urls.resolver import Resolver
+
 _SHOWN = 300
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
@@ -32,33 +35,17 @@ def resolve(base: str, href: str | bytes) -> str:
     return absolute(can_ada.parse(base), href)
 
 
-class LinkResolver:
-    """Pages of one directory share most of their hrefs, so each is resolved once for them all."""
+def resolve_all(base: str, hrefs: Iterable[str], encoding: str) -> dict[str, str]:
+    """Map each distinct href of a page, without its fragment, to its URL."""
+    bare = list(dict.fromkeys(map(itemgetter(0), map(str.partition, hrefs, repeat("#")))))
+    return dict(zip(bare, _RESOLVER.resolve(base, bare, encoding), strict=True))
 
-    def __init__(self) -> None:
-        self._memos: dict[tuple[str, str], dict[str, str]] = {}
-        self._size = 0
 
-    def resolve(self, base: str, hrefs: Iterable[str], encoding: str) -> dict[str, str]:
-        """Map each distinct href, without its fragment, to its URL."""
-        if self._size > _MEMO_SIZE:
-            self._memos.clear()
-            self._size = 0
-        memo = self._memos.setdefault((base.partition("?")[0].rpartition("/")[0], encoding), {})
-        known = memo.get
-        urls = {(bare := href.partition("#")[0]): known(bare, "") for href in hrefs}
-        parsed = can_ada.parse(base)
-        for href in [href for href, url in urls.items() if not url]:
-            urls[href] = url = absolute(
-                parsed, href if href.isascii() else _encoded(href, encoding)
-            )
-            self._size += 1
-            # An empty href or a bare query depends on more of the base than its directory.
-            if (href[:1].isalnum() and ":" not in href) or href.startswith(
-                ("/", ".", "https://", "http://")
-            ):
-                memo[href] = url
-        return urls
+def _as_requested(base: can_ada.URL, href: str, encoding: str) -> str:
+    return absolute(base, href if href.isascii() else _encoded(href, encoding))
+
+
+_RESOLVER = Resolver(_as_requested)
 
 
 def _encoded(href: str, encoding: str) -> str:

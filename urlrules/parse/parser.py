@@ -20,7 +20,7 @@ from urlrules.parse import media_types, obstacles
 from urlrules.parse.directives import AGENT, refresh_target, robots_directives
 from urlrules.parse.fields import Fields
 from urlrules.parse.html import Document
-from urlrules.parse.links import LinkResolver, resolve
+from urlrules.parse.links import resolve, resolve_all
 from urlrules.parse.markdown_links import markdown_links
 from urlrules.parse.relations import Relations
 from urlrules.urls.parts import is_web_url
@@ -28,7 +28,6 @@ from urlrules.urls.routes import route_of
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w:.-]+)", re.IGNORECASE)
 _LLMS_TXT = re.compile(r"[^?]*/llms[\w-]*\.txt(?:\?|$)", re.IGNORECASE)
-_RESOLVER = LinkResolver()
 
 
 @dataclass(frozen=True)
@@ -202,7 +201,7 @@ def _set_links(
 ) -> None:
     if len(hrefs) > config.max_links:
         raise TooLarge(f"It has {len(hrefs):,} links, over max_links.")
-    resolved = _RESOLVER.resolve(base, hrefs, page.encoding or "utf-8")
+    resolved = resolve_all(base, hrefs, page.encoding or "utf-8")
     urls: Iterable[str] = resolved.values()
     if config.link_text or response.rendered:
         urls = [
@@ -234,7 +233,7 @@ def _add_relations(
     if relations.canonical and page.canonical is None:
         page.canonical = resolve(base, relations.canonical)
     if relations.pages:
-        urls = _RESOLVER.resolve(base, relations.pages, page.encoding or "utf-8").values()
+        urls = resolve_all(base, relations.pages, page.encoding or "utf-8").values()
         _add_links(page, config, [it for it in urls if it != url])
     if relations.feeds:
         feeds = [resolve(base, href) for href in relations.feeds]

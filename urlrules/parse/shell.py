@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
@@ -12,6 +13,8 @@ _NOT_CONTENT = frozenset(
     {"a", "aside", "button", "dialog", "footer", "header", "nav", "noscript", "select", "svg"}
     | {"script", "style", "iframe"}
 )
+_NOT_CONTENT_CSS = ",".join(_NOT_CONTENT)
+_FIRST_PARAGRAPHS = 20
 _SCRIPT_TYPES = re.compile(r"|module|.*(?:java|ecma)script.*|text/babel", re.IGNORECASE)
 _MOUNT_NAME = re.compile(
     r"_*(?:.*[-_])?(?:app|root|mount|application|outlet|spa)(?:[-_](?:root|container))?"
@@ -55,10 +58,21 @@ def runs(script: Element) -> bool:
     return _SCRIPT_TYPES.fullmatch((script.attr("type") or "").strip()) is not None
 
 
-def short_text(body: Element) -> str | None:
-    """The page's own text, or None as soon as there is enough of it."""
+def has_prose(body: Element) -> bool:
+    """Whether the first paragraphs show that there is no `short_text`. This spares the menus."""
+    size = 0
+    for paragraph in islice(body.iter_elements("p"), _FIRST_PARAGRAPHS):
+        if paragraph.closest(_NOT_CONTENT_CSS) is None:
+            size += sum([len(it.data.strip()) for it in paragraph if type(it) is Text])
+            if size > _ENOUGH_TEXT:
+                return True
+    return False
+
+
+def short_text(root: Element) -> str | None:
+    """An element's own text, or None as soon as there is enough of it."""
     text = ""
-    for node in _walk(body):
+    for node in _walk(root):
         if isinstance(node, Text) and (piece := node.data.strip()):
             text += piece + " "
             if len(text) > _ENOUGH_TEXT:
