@@ -138,20 +138,15 @@ def add_missing_headers(headers: Headers, defaults: Headers) -> None:
     dict.update(headers, missing)
 
 
-def headers_of(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
-    """The same as ``Headers(pairs)`` but for the names' letter case, at a fifth of the cost."""
+def headers_of(lists: dict[bytes, list[bytes]]) -> Headers:
+    """``Headers(lists)`` at a tenth of the cost. No two names may differ only in letter case."""
     headers = Headers()
-    for name, value in pairs:
-        dict.setdefault(headers, name.title(), []).append(value)
+    dict.update(headers, lists)
     return headers
 
 
-def header_pairs(headers: Headers) -> list[tuple[str, str]]:
-    return [
-        (name.decode(), value.decode(errors="replace"))
-        for name, values in dict.items(headers)
-        for value in values
-    ]
+def header_pairs(headers: Headers) -> list[tuple[bytes, bytes]]:
+    return [(name, value) for name, values in dict.items(headers) for value in values]
 
 
 def feed_slot_count(slot: Any) -> tuple[str, int]:

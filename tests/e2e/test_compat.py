@@ -101,8 +101,8 @@ def test_headers_and_response_classes():
     headers = Headers({"Content-Type": "text/html"})
     assert compat.header_lists(headers) == {b"content-type": [b"text/html"]}
     compat.add_missing_headers(headers, Headers({"content-type": "x", "Accept": "*/*"}))
-    assert compat.header_pairs(headers) == [("Content-Type", "text/html"), ("Accept", "*/*")]
-    assert compat.headers_of([(b"link", b"1"), (b"LINK", b"2")]).getlist("Link") == [b"1", b"2"]
+    assert compat.header_pairs(headers) == [(b"Content-Type", b"text/html"), (b"Accept", b"*/*")]
+    assert compat.headers_of({b"link": [b"1", b"2"]}).getlist("Link") == [b"1", b"2"]
     assert compat.response_class(headers, "http://127.0.0.1/", b"") is HtmlResponse
 
 

@@ -128,7 +128,7 @@ def test_a_hit_in_the_http_cache_costs_no_delay(serve, crawl, tmp_path):
     assert [later.time - hit.time > 0.4 for hit, later in pairwise(site.hits)] == [True, True]
 
 
-@pytest.mark.parametrize("handler", ["aiohttp", "default"])
+@pytest.mark.parametrize("handler", ["own", "default"])
 @pytest.mark.parametrize("obeys", [True, False])
 def test_a_name_that_changes_its_answer_draws_no_request(serve, crawl, handler, obeys):
     """The stand-in resolver knows no name when first asked, and then answers with loopback."""

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 from contextlib import AsyncExitStack
+from socket import AF_INET, AddressFamily
 
 import aiohttp
+from aiohttp.abc import ResolveResult
 from playwright.async_api import Page, WebSocketRoute
 from scrapy import Request
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
@@ -12,7 +14,7 @@ from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from urlrules.browser.network import Ask, Network, Unanswered, as_sent
 from urlrules.browser.rendered import RenderOptions
 from urlrules.browser.settling import Activity
-from urlrules.fetch.private_addresses import GuardedResolver
+from urlrules.fetch.private_addresses import AddressGuard, check_addresses
 from urlrules.fetch.requests import Refused
 from urlrules.urls.parts import origin_of
 
@@ -69,7 +71,7 @@ class SocketRelay:
         guard = None if request.meta.get("proxy") else self._network.policy.guard
         trace = aiohttp.TraceConfig()
         trace.on_request_redirect.append(_refuse_redirect)
-        connector = aiohttp.TCPConnector(resolver=GuardedResolver(guard))
+        connector = aiohttp.TCPConnector(resolver=_GuardedResolver(guard))
         return aiohttp.ClientSession(connector=connector, trace_configs=[trace])
 
     async def _connect(
@@ -109,3 +111,18 @@ class SocketRelay:
 async def _refuse_redirect(*_: object) -> None:
     """aiohttp would follow it to a URL that no rule has seen. A browser follows none."""
     raise Unanswered("redirect")
+
+
+class _GuardedResolver(aiohttp.ThreadedResolver):
+    """Raises Refused before aiohttp connects to a private address."""
+
+    def __init__(self, guard: AddressGuard | None) -> None:
+        super().__init__()
+        self._guard = guard
+
+    async def resolve(
+        self, host: str, port: int = 0, family: AddressFamily = AF_INET
+    ) -> list[ResolveResult]:
+        results = await super().resolve(host, port, family)
+        await check_addresses(self._guard, host, (result["host"] for result in results))
+        return results

@@ -27,7 +27,11 @@ _FENCED = re.compile(r"^([> \d.)*-]*(```+)[^`\n]*\n.*?\n[> ]*\2$)", re.MULTILINE
 _NEEDLESS: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     ("\\", re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"), "_"),
     ("<", re.compile(r"</?(?:em|strong)>"), ""),
-    ("&", re.compile(r"&#(?<!\\&#)(819[2-9]|820[0-2]|8239|8287|12288);"), lambda it: chr(int(it[1]))),
+    (
+        "&",
+        re.compile(r"&#(?<!\\&#)(819[2-9]|820[0-2]|8239|8287|12288);"),
+        lambda it: chr(int(it[1])),
+    ),
 ]
 
 

@@ -1,168 +1,129 @@
-"""One HTTP exchange through aiohttp, with the signals and the exceptions of a Scrapy handler."""
+"""One HTTP exchange, with the signals and the exceptions of a Scrapy handler."""
 
-import ssl
+import asyncio
+import re
 import time
-from functools import cached_property
 from typing import Any
 
-import aiohttp
-from aiohttp.http import HttpProcessingError
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import (
-    CannotResolveHostError,
-    DownloadConnectionRefusedError,
-    DownloadFailedError,
-    DownloadTimeoutError,
-    StopDownload,
-)
-from scrapy.http import Response
-from yarl import URL
+from scrapy.exceptions import DownloadTimeoutError, StopDownload
+from scrapy.http import Headers, Response
 
 from urlrules import compat
-from urlrules.fetch.private_addresses import AddressGuard, GuardedResolver
-from urlrules.urls.parts import host_of
+from urlrules.fetch.connection import Answer, Unanswered
+from urlrules.fetch.pool import Pool, Route
+from urlrules.fetch.private_addresses import AddressGuard
 
-_MAX_HEADER_SIZE, _MAX_HEADERS = 16 * 1024, 1000
-#: Idle connections are kept for this long, and to this many hosts, so that files do not run out.
-_KEEP_ALIVE, _MAX_KEPT_HOSTS = 15, 64
-
-
-class Unreadable(DownloadFailedError):
-    """aiohttp objects to the way in which the server speaks."""
+#: The scheme, the host with its port, and what a server is asked for.
+_URL = re.compile(r"(https?)://(?:[^/?#]*@)?([^/?#\s]+)/?([^#\s]*)(?:#.*)?", re.ASCII)
+_WITH_BODY = ("POST", "PUT", "PATCH")
+_PROXY_LOGIN = b"Proxy-Authorization"
 
 
 class Client:
     """Downloads with a pool of connections. Redirects, cookies and decoding are not its job."""
 
     def __init__(self, crawler: Crawler, guard: AddressGuard | None) -> None:
-        self._signals, self._settings, self._guard = crawler.signals, crawler.settings, guard
-        self._spider = crawler.spider
-        #: By whether they go through a proxy, whose own address may be private.
-        self._sessions: dict[bool, aiohttp.ClientSession] = {}
-        self._kept_hosts: dict[str, float] = {}
+        self._crawler = crawler
+        self._pool = Pool(guard, verifies=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"))
 
     async def download(self, request: Request) -> Response:
-        timeout, began = request.meta.get("download_timeout", 180), time.monotonic()
+        timeout = request.meta.get("download_timeout", 180)
+        download = _Download(self._crawler, request)
         try:
-            async with await self._send(request, timeout, began) as answer:
-                request.meta["download_latency"] = time.monotonic() - began
-                return await self._read(request, answer)
+            async with asyncio.timeout(timeout or None):
+                answer = await self._exchange(download, *_written(request))
         except TimeoutError as error:
             late = f"Getting {request.url} took longer than {timeout} seconds."
             raise DownloadTimeoutError(late) from error
-        except aiohttp.ClientError as error:
-            raise _as_scrapy_s(error) from error
+        return download.response(answer)
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        self._pool.close()
 
-    async def _send(self, request: Request, timeout: float, now: float) -> aiohttp.ClientResponse:
-        proxy, is_tls = request.meta.get("proxy"), request.url.startswith("https:")
-        headers, for_proxy = compat.header_pairs(request.headers), None
-        if proxy and is_tls:
-            # Through a tunnel, the proxy's password is for the proxy alone.
-            for_proxy = {name: it for name, it in headers if name.lower() == "proxy-authorization"}
-            headers = [pair for pair in headers if pair[0] not in for_proxy]
-        if not self._keeps_alive(host_of(request.url), now):
-            headers.append(("Connection", "close"))
-        return await self._session(bool(proxy)).request(
-            request.method,
-            _as_sent(request.url),
-            data=request.body or None,
-            headers=headers,
-            timeout=aiohttp.ClientTimeout(timeout),
-            ssl=self._tls if is_tls or (proxy and proxy.startswith("https:")) else True,
-            allow_redirects=False,
-            proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
-            proxy_headers=for_proxy,
-        )
+    async def _exchange(self, download: "_Download", route: Route, message: bytes) -> Answer:
+        method, idle = download.request.method, self._pool.take(route)
+        while True:
+            connection = idle or await self._pool.open(route)
+            answer = Answer(download.takes_head, download.takes_chunk, has_body=method != "HEAD")
+            try:
+                await connection.exchange(message, answer)
+                break
+            except Unanswered:
+                # A server may close an idle connection just as a request is on its way.
+                if not idle or method not in ("GET", "HEAD"):
+                    raise
+                idle = None
+        if answer.leaves_open:
+            self._pool.keep(route, connection)
+        else:
+            connection.transport.abort()
+        return answer
 
-    async def _read(self, request: Request, answer: aiohttp.ClientResponse) -> Response:
-        headers, chunks, flags, stop = compat.headers_of(answer.raw_headers), [], [], None
-        try:
-            length = answer.content_length
-            stop = self._signal(
-                signals.headers_received, request, headers=headers, body_length=length
-            )
-            while not stop and (chunk := await answer.content.readany()):
-                chunks.append(chunk)
-                stop = self._signal(signals.bytes_received, request, data=chunk)
-        except aiohttp.ClientPayloadError:
-            flags.append("dataloss")
-        body = b"".join(chunks)
-        flags += ["download_stopped"] if stop else []
-        protocol = "HTTP/{}.{}".format(*answer.version or (1, 1))
-        kind = compat.response_class(headers, request.url, body)
+
+class _Download:
+    """Tells Scrapy's components of an answer as it arrives, and makes a response of it."""
+
+    _headers: Headers
+
+    def __init__(self, crawler: Crawler, request: Request) -> None:
+        self._crawler, self.request = crawler, request
+        self._began = time.monotonic()
+        self._stop: StopDownload | None = None
+
+    def takes_head(self, answer: Answer) -> bool:
+        self.request.meta["download_latency"] = time.monotonic() - self._began
+        self._headers = headers = compat.headers_of(answer.headers)
+        return self._goes_on(signals.headers_received, headers=headers, body_length=answer.length)
+
+    def takes_chunk(self, chunk: bytes) -> bool:
+        return self._goes_on(signals.bytes_received, data=chunk)
+
+    def response(self, answer: Answer) -> Response:
+        url, body = self.request.url, b"".join(answer.chunks)
+        flags = ["download_stopped"] if self._stop else ["dataloss"] if answer.broke_off else []
+        kind = compat.response_class(self._headers, url, body)
         response = kind(
-            request.url, status=answer.status, body=body, flags=flags, protocol=protocol
+            url, status=answer.status, body=body, flags=flags, protocol=f"HTTP/{answer.version}"
         )
-        response.headers = headers  # As an argument, they would be copied.
-        if stop and stop.fail:
-            stop.response = response
-            raise stop
+        response.headers = self._headers  # As an argument, they would be copied.
+        if self._stop and self._stop.fail:
+            self._stop.response = response
+            raise self._stop
         return response
 
-    def _signal(self, signal: object, request: Request, **values: Any) -> StopDownload | None:
-        results = self._signals.send_catch_log(
-            signal, request=request, spider=self._spider, dont_log=StopDownload, **values
-        )
-        errors = (getattr(result, "value", None) for _, result in results)
-        return next((error for error in errors if isinstance(error, StopDownload)), None)
-
-    def _keeps_alive(self, host: str, now: float) -> bool:
-        hosts = self._kept_hosts
-        if hosts.pop(host, None) is None and len(hosts) >= _MAX_KEPT_HOSTS:
-            idlest = next(iter(hosts))
-            if now - hosts[idlest] < _KEEP_ALIVE:
-                return False
-            del hosts[idlest]
-        hosts[host] = now
-        return True
-
-    def _session(self, proxied: bool) -> aiohttp.ClientSession:
-        if proxied not in self._sessions:
-            resolver = GuardedResolver(None if proxied else self._guard)
-            self._sessions[proxied] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(
-                    resolver=resolver, limit=0, keepalive_timeout=_KEEP_ALIVE
-                ),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                auto_decompress=False,
-                skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-                max_line_size=_MAX_HEADER_SIZE,
-                max_field_size=_MAX_HEADER_SIZE,
-                max_headers=_MAX_HEADERS,
-            )
-        return self._sessions[proxied]
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
-        # From Python 3.13 on, this refuses the certificates of many a company's own authority.
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        if not self._settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        return context
+    def _goes_on(self, signal: object, **values: Any) -> bool:
+        for _, result in self._crawler.signals.send_catch_log(
+            signal, request=self.request, spider=self._crawler.spider, **values
+        ):
+            if isinstance(error := getattr(result, "value", None), StopDownload):
+                self._stop = error
+        return self._stop is None
 
 
-def _as_sent(url: str) -> URL:
-    """yarl would drop an empty query, and some sites redirect /q to /q? for good."""
-    parsed = URL(url, encoded=True)
-    if url.endswith("?") and not parsed.raw_query_string:
-        return parsed.with_path(f"{parsed.raw_path}?", encoded=True)
-    return parsed
-
-
-def _as_scrapy_s(error: aiohttp.ClientError) -> Exception:
-    if isinstance(error, aiohttp.ClientConnectorSSLError):
-        return Unreadable(f"the TLS handshake failed ({error.os_error})")
-    if isinstance(error.__cause__, HttpProcessingError):
-        said = error.__cause__.message.partition("\n")[0][:60]
-        return Unreadable(f"the response is not valid HTTP ({said})")
-    if isinstance(error, aiohttp.ClientConnectorDNSError):
-        return CannotResolveHostError(str(error))
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return DownloadConnectionRefusedError(str(error))
-    return DownloadFailedError(str(error))
+def _written(request: Request) -> tuple[Route, bytes]:
+    """A request's route and its bytes. Raises ValueError if a line break would add to them."""
+    if not (parts := _URL.fullmatch(request.url)):
+        raise ValueError("the URL has no host, or has white space in it")
+    scheme, host, rest = parts.groups()
+    route, target = Route(f"{scheme}://{host}"), f"/{rest}"
+    headers = compat.header_pairs(request.headers)
+    if proxy := request.meta.get("proxy"):
+        route = route._replace(proxy=proxy if "://" in proxy else f"http://{proxy}")
+        if scheme == "http":
+            target = route.origin + target
+        else:
+            # Through a tunnel, the proxy's password is for the proxy alone.
+            route = route._replace(proxy_login=request.headers.get(_PROXY_LOGIN))
+            headers = [it for it in headers if it[0].title() != _PROXY_LOGIN]
+    names = set(map(bytes.lower, request.headers))
+    if b"host" not in names:
+        headers.insert(0, (b"Host", host.encode()))
+    if (request.body or request.method in _WITH_BODY) and b"content-length" not in names:
+        headers.append((b"Content-Length", b"%d" % len(request.body)))
+    lines = [f"{request.method} {target} HTTP/1.1".encode(), *map(b": ".join, headers)]
+    everything = b"".join([*lines, route.proxy_login or b""])
+    if b"\n" in everything or b"\r" in everything:
+        raise ValueError("a header of the request has a line break in it")
+    return route, b"\r\n".join([*lines, b"", request.body])

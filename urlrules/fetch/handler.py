@@ -1,15 +1,18 @@
 """The download handler of urlrules' own settings."""
 
+from socket import AF_INET
+
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError, DownloadFailedError, ResponseDataLossError
+from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
 from scrapy.http import Response
 
 from urlrules import compat
-from urlrules.fetch.client import Client, Unreadable
-from urlrules.fetch.private_addresses import AddressGuard, GuardedResolver
+from urlrules.fetch.client import Client
+from urlrules.fetch.connection import Unreadable
+from urlrules.fetch.private_addresses import AddressGuard, look_up
 from urlrules.fetch.requests import BODY_LIMIT
 from urlrules.urls.parts import host_of, hostname, without_user_info
 
@@ -24,9 +27,9 @@ _NOT_SUPPORTED = (
 
 
 class HttpHandler(BaseDownloadHandler):
-    """Fetches ``site``'s requests with aiohttp, and all others with Scrapy's default handler.
+    """Fetches ``site``'s requests with `Client`, and all others with Scrapy's default handler.
 
-    That one also takes the hosts whose answers aiohttp refuses and browsers take, such as those
+    That one also takes the hosts whose answers llhttp refuses and browsers take, such as those
     with a repeated Content-Length.
     """
 
@@ -55,7 +58,7 @@ class HttpHandler(BaseDownloadHandler):
         try:
             response = await self._download_as_scrapy_does(request)
         except (DownloadFailedError, ResponseDataLossError) as error:
-            # Each takes some things that the other does not, so a retry starts with aiohttp.
+            # Each takes some things that the other does not, so a retry starts with `Client`.
             self._odd_hosts.discard(host)
             if objection:
                 raise DownloadFailedError(objection) from error
@@ -72,10 +75,7 @@ class HttpHandler(BaseDownloadHandler):
     async def _download_as_scrapy_does(self, request: Request) -> Response:
         name = hostname(without_user_info(request.url) + "/")
         if self._guard and not request.meta.get("proxy") and await self._guard.guards(name):
-            try:
-                checked = await GuardedResolver(self._guard).resolve(name)
-            except OSError as error:
-                raise CannotResolveHostError(f"{name}: {error}") from error
-            compat.pin_address(self.crawler.settings, name, checked[0]["host"])
+            [(*_, address), *_] = await look_up(name, 0, self._guard, AF_INET)
+            compat.pin_address(self.crawler.settings, name, str(address[0]))
         self._stock = self._stock or HTTP11DownloadHandler.from_crawler(self.crawler)
         return await self._stock.download_request(request)

@@ -1,13 +1,13 @@
 """Keeping a crawl of a public site away from private addresses."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from itertools import islice
-from socket import AF_INET, AddressFamily
+from socket import AF_UNSPEC, SOCK_STREAM
 
-from aiohttp import ThreadedResolver
-from aiohttp.abc import ResolveResult
+from aiohappyeyeballs import AddrInfoType
+from scrapy.exceptions import CannotResolveHostError
 
 from urlrules.fetch.requests import Refused
 from urlrules.outcome import Refusal
@@ -76,18 +76,21 @@ class AddressGuard:
             return []
 
 
-class GuardedResolver(ThreadedResolver):
-    """Resolves names for aiohttp, and raises Refused before it connects to a private address."""
+async def look_up(
+    name: str, port: int, guard: AddressGuard | None, family: int = AF_UNSPEC
+) -> list[AddrInfoType]:
+    """The addresses to connect to. Raises Refused if the guard objects to one of them."""
+    loop = asyncio.get_running_loop()
+    try:
+        found = await loop.getaddrinfo(name.strip("[]"), port, family=family, type=SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        raise CannotResolveHostError(f"{name}: {error}") from error
+    await check_addresses(guard, name, (str(address[0]) for *_, address in found))
+    return list(found)
 
-    def __init__(self, guard: AddressGuard | None) -> None:
-        super().__init__()
-        self._guard = guard
 
-    async def resolve(
-        self, host: str, port: int = 0, family: AddressFamily = AF_INET
-    ) -> list[ResolveResult]:
-        results = await super().resolve(host, port, family)
-        for result in results:
-            if self._guard and not await self._guard.accepts(host, result["host"]):
-                raise Refused(PRIVATE)
-        return results
+async def check_addresses(guard: AddressGuard | None, name: str, addresses: Iterable[str]) -> None:
+    """Raise Refused before a connection is made to a private address."""
+    for address in addresses:
+        if guard and not await guard.accepts(name, address):
+            raise Refused(PRIVATE)

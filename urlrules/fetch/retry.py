@@ -80,8 +80,7 @@ class RetryPolicy:
             return FetchFailure(str(error), refusal=error.refusal)
         if fault := _certificate_fault(error):
             return FetchFailure(f"TLS certificate refused ({fault}): {_CERTIFICATE_REMEDIES}")
-        said = re.sub(r" ssl:<[^>]*>", "", str(error))  # aiohttp prints its TLS context.
-        detail = without_user_info(f"{type(error).__name__}: {said}".rstrip(":. "))
+        detail = without_user_info(f"{type(error).__name__}: {error}".rstrip(":. "))
         if isinstance(error, DownloadTimeoutError):
             return FetchFailure(detail, cost=_TIMEOUT)
         return FetchFailure(detail, cost=_ERROR if isinstance(error, self._exceptions) else 0)

@@ -121,13 +121,17 @@ class Frontier:
         return bool(page and not page.redirect)
 
     def finish(self, claim: Claim, page: Page, run: str | None) -> Entry | None:
-        """Record a page and its links. Return its entry if ``run`` is to emit it right away."""
+        """Record a page and its links. Return its entry if ``run`` is to emit it right away.
+
+        The store has to `save` before that.
+        """
         page.round = self.crawl.round
         least_depth = self.least_queued_depth
         before = self.last_good(claim.key) if self.crawl.baseline else None
         replaced = bool(before and is_replaced(before, page))
 
         def work(transaction: Transaction) -> tuple[Entry | None, dict[str, int]]:
+            transaction.batch.may_wait = run is not None
             entry = transaction.settle(claim)
             if entry is None:
                 return None, {}

@@ -86,7 +86,11 @@ class Runner:
                 kept = await self._responses.answered(task, request, result)
             else:
                 self._responses.failed(task, request, result)
+            if self._store.durable and not self._store.shared:
+                await asyncio.sleep(0)  # The answers that came together are saved together.
+                self._store.save()
         except InputError as error:
+            kept = None
             self._error.set(str(error))
         except Exception as error:
             logger.exception(f"Error while reading {task.entry.url}")

@@ -17,7 +17,7 @@ QUEUE_SCHEMA = [
     "CREATE TABLE later (due REAL, host TEXT, depth INTEGER, key TEXT)",
     "CREATE INDEX later_due ON later (due)",
 ]
-_READ_AHEAD = 32
+_READ_AHEAD, _MOST_UNWRITTEN = 32, 1000
 
 
 @dataclass(slots=True)
@@ -45,27 +45,36 @@ class HostQueues:
         #: Hosts that may have both work and room, in the order of their turns.
         self._ready: dict[str, None] = dict.fromkeys(host for host, _ in rows)
         self._next_due = 0.0
+        #: The rows that are yet to be written, and the keys of those yet to be deleted.
+        self._pushed: list[tuple[str, int, int, str]] = []
+        self._acked: list[tuple[str, int, int]] = []
+
+    def flush(self) -> None:
+        put_rows(self._db, "queue", self._pushed)
+        self._db.executemany(
+            "DELETE FROM queue WHERE host = ? AND depth = ? AND id = ?", self._acked
+        )
+        self._pushed, self._acked = [], []
 
     def push(self, pushes: list[tuple[str, int, str, float]]) -> None:
-        rows = []
         for host, depth, key, wait in pushes:
             if wait:
                 due = time.time() + wait
                 self._db.execute("INSERT INTO later VALUES (?, ?, ?, ?)", (due, host, depth, key))
                 self._next_due = min(self._next_due, due)
                 continue
-            rows.append((host, depth, next(self._ids), key))
+            self._pushed.append((host, depth, next(self._ids), key))
             self._ready[host] = None
             if queue := self._queues.get(host):
                 queue.exhausted = False
                 if queue.ahead and depth < queue.ahead[-1][0]:
                     queue.ahead.clear()
-        put_rows(self._db, "queue", rows)
+        if len(self._pushed) > _MOST_UNWRITTEN:
+            self.flush()
 
     def ack(self, claim: Claim) -> None:
         if place := self._queues[claim.host].lent.pop(claim.token, None):
-            query = "DELETE FROM queue WHERE host = ? AND depth = ? AND id = ?"
-            self._db.execute(query, (claim.host, *place))
+            self._acked.append((claim.host, *place))
             self._ready[claim.host] = None
 
     def pace(self, host: str, limit: int | None, delay: float | None, pause: float) -> None:
@@ -111,6 +120,7 @@ class HostQueues:
         return Claim(key, host, str(row), limit)
 
     def _read_ahead(self, host: str, queue: _Queue) -> None:
+        self.flush()
         size = _READ_AHEAD + len(queue.lent)
         query = "SELECT depth, id, key FROM queue WHERE host = ? ORDER BY depth, id LIMIT ?"
         rows = self._db.execute(query, (host, size)).fetchall()

@@ -1,7 +1,7 @@
 """Many rows in few statements: a statement's own cost is most of a small row's."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 _CHUNK = 100
@@ -16,3 +16,12 @@ def put_rows(db: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ..
         chunks = (tuple(chain(*rows[at : at + _CHUNK])) for at in range(0, whole, _CHUNK))
         db.executemany(f"REPLACE INTO {table} VALUES {','.join([marks] * _CHUNK)}", chunks)
     db.executemany(f"REPLACE INTO {table} VALUES {marks}", rows[whole:])
+
+
+def put_values(db: sqlite3.Connection, table: str, values: Mapping[str, object]) -> None:
+    """Write a table of keys and values, where None deletes."""
+    rows = [row for row in values.items() if row[1] is not None]
+    put_rows(db, table, rows)
+    if len(rows) < len(values):
+        gone = [(key,) for key, value in values.items() if value is None]
+        db.executemany(f"DELETE FROM {table} WHERE key = ?", gone)

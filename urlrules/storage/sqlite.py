@@ -11,17 +11,12 @@ import msgspec
 
 from urlrules.storage.host_queues import QUEUE_SCHEMA, HostQueues
 from urlrules.storage.model import FORMAT_VERSION
-from urlrules.storage.sql import put_rows
-from urlrules.storage.store import TABLES, Batch, Claim, Pace, StateError, Store, Table
+from urlrules.storage.sql import put_values
+from urlrules.storage.sqlite_tables import TABLE_SCHEMA, Tables
+from urlrules.storage.store import Batch, Claim, Pace, StateError, Store, Table
 
 FILE_NAME = "urlrules.sqlite"
 _APPLICATION_ID = int.from_bytes(b"URLR")
-_CHUNK = 500
-_TABLE_SCHEMA = [
-    f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
-    + ("" if table in ("pages", "staged", "listings", "backlinks") else " WITHOUT ROWID")
-    for table in TABLES
-]
 _SCHEMA = [
     "CREATE TABLE outbox (key TEXT PRIMARY KEY, depth INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE INDEX outbox_depth ON outbox (depth)",
@@ -55,6 +50,7 @@ class SqliteStore(Store):
 
     shared = False
     failure: str | None = None
+    _is_saved = True
 
     def __init__(self, folder: str | None, *, create: bool = True, verify: bool = True) -> None:
         self._verifies = verify
@@ -92,14 +88,14 @@ class SqliteStore(Store):
         db.execute("PRAGMA wal_autocheckpoint = 8000")
         db.execute("BEGIN")
         # Each format so far has only added tables, and fields that have defaults.
-        for statement in _TABLE_SCHEMA + _SCHEMA * is_new:
+        for statement in TABLE_SCHEMA + _SCHEMA * is_new:
             db.execute(statement)
         if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-        self._save()
+        self._tables, self._queues = Tables(db), HostQueues(db)
+        self._end_transaction()
         [counters] = self.read("notes", ["counters"])
         self.counters = msgspec.json.decode(counters or b"{}", type=dict[str, int])
-        self._queues = HostQueues(db)
 
     def _check(self) -> None:
         if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
@@ -118,22 +114,24 @@ class SqliteStore(Store):
             )
         return f"state {self.name} cannot be written ({error}). Is the disk full?"
 
-    def _save(self) -> None:
-        """End the transaction that is always open. A temporary store has nothing to save."""
+    @_explained
+    def save(self) -> None:
+        if not self._is_saved:
+            self._tables.write("notes", {"counters": msgspec.json.encode(self.counters)})
+            self._tables.flush()
+            self._queues.flush()
+            self._end_transaction()
+            self._is_saved = True
+
+    def _end_transaction(self) -> None:
+        """One is always open. A temporary store has no need to end it."""
         if self.durable:
             self._db.execute("COMMIT")
             self._db.execute("BEGIN")
 
     @_explained
     def read(self, table: Table, keys: Sequence[str]) -> list[bytes | None]:
-        found: dict[str, bytes] = {}
-        for start in range(0, len(keys), _CHUNK):
-            chunk = keys[start : start + _CHUNK]
-            marks = ",?" * (len(chunk) - 1)
-            found.update(
-                self._db.execute(f"SELECT key, value FROM {table} WHERE key IN (?{marks})", chunk)
-            )
-        return [found.get(key) for key in keys]
+        return self._tables.read(table, keys)
 
     def scan(self, table: Table) -> Iterator[list[tuple[str, bytes]]]:
         after = ""
@@ -143,8 +141,7 @@ class SqliteStore(Store):
 
     @_explained
     def _chunk(self, table: Table, after: str) -> list[tuple[str, bytes]]:
-        query = f"SELECT key, value FROM {table} WHERE key > ? ORDER BY key LIMIT {_CHUNK}"
-        return self._db.execute(query, (after,)).fetchall()
+        return self._tables.read_after(table, after)
 
     @_explained
     def commit(self, batch: Batch) -> bool:
@@ -156,24 +153,18 @@ class SqliteStore(Store):
             if not counters[name]:
                 del counters[name]
         for table, writes in batch.writes.items():
-            self._write(table, writes)
-        if batch.counts and self.durable:
-            self._write("notes", {"counters": msgspec.json.encode(counters)})
+            self._tables.write(table, writes)
         if batch.outbox:
-            self._write("outbox", batch.outbox)
+            put_values(self._db, "outbox", batch.outbox)
         for claim in batch.acks:
             self._queues.ack(claim)
         if batch.pushes:
             self._queues.push(batch.pushes)
-        self._save()
+        if self.durable:
+            self._is_saved = False
+            if not batch.may_wait:
+                self.save()
         return True
-
-    def _write(self, table: str, values: dict[str, T | None]) -> None:
-        rows = [row for row in values.items() if row[1] is not None]
-        put_rows(self._db, table, rows)
-        if len(rows) < len(values):
-            gone = [(key,) for key, value in values.items() if value is None]
-            self._db.executemany(f"DELETE FROM {table} WHERE key = ?", gone)
 
     @_explained
     def claim(self, count: int, default: Pace) -> tuple[list[Claim], float | None]:
@@ -195,11 +186,10 @@ class SqliteStore(Store):
 
     def _clear(self, tables: Sequence[Table]) -> None:
         for table in tables:
-            self._db.execute(f"DELETE FROM {table}")
+            self._tables.clear(table)
         if "urls" in tables:
             for name in ("outbox", "queue", "later"):
                 self._db.execute(f"DELETE FROM {name}")
-            self._write("notes", {"counters": None})
             self.counters = {}
             self._queues = HostQueues(self._db)
 

@@ -63,6 +63,8 @@ class Batch:
     acks: list[Claim] = field(default_factory=list)
     #: Keys to put in the outbox at a depth, or with None to take out.
     outbox: dict[str, int | None] = field(default_factory=dict)
+    #: Until `Store.save` or another batch, a kill may undo this one, as a whole.
+    may_wait: bool = False
 
 
 class Store(ABC):
@@ -91,6 +93,9 @@ class Store(ABC):
     @abstractmethod
     def commit(self, batch: Batch) -> bool:
         """Apply all of a batch, or return False if another process changed what it read."""
+
+    def save(self) -> None:  # noqa: B027
+        """Have the batches that were allowed to wait outlast the process."""
 
     @abstractmethod
     def claim(self, count: int, default: Pace) -> tuple[list[Claim], float | None]:
