@@ -18,6 +18,7 @@ from resiliparse.extract.html2text import extract_plain_text
 from benchmarks.content import URL, Convert, print_row, with_trafilatura, with_urlrules
 from benchmarks.labelled_pages import LabelledPage, Overlap, read_pages
 from urlrules.extract.content import Extractor
+from urlrules.extract.steps import finish
 from urlrules.parse.html import Document
 
 TYPES = ("article", "documentation", "service", "forum", "listing", "collection", "product")
@@ -32,7 +33,7 @@ def text_alone(html: bytes) -> str:
     """The work that the peers do: from bytes to main text, with no links and no metadata."""
     document = Document(html, "utf-8")
     document.show_noscript()
-    return Extractor("text").extract(document.body, document.title, URL).text
+    return finish(Extractor("text").extract(document.body, document.title, URL)).text
 
 
 TOOLS: dict[str, Convert] = {

@@ -1,5 +1,6 @@
 """Compression, bodies that break off, and TLS certificates."""
 
+import asyncio
 import gzip
 import io
 import os
@@ -87,7 +88,7 @@ def test_any_stream_gives_its_whole_content_or_an_error(name):
 
     def decode(body):
         response = Response("http://127.0.0.1/", headers={"Content-Encoding": name}, body=body)
-        return middleware.process_response(Request(response.url), response).body
+        return asyncio.run(middleware.process_response(Request(response.url), response)).body
 
     chance = random.Random(name)
     for size in (0, 1, 300, 40_000, 2**18, 2**19, 900_000):

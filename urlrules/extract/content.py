@@ -14,6 +14,7 @@ from urlrules.extract.markup import markup
 from urlrules.extract.repair import repair
 from urlrules.extract.sections import Outline, Section, find_anchors
 from urlrules.extract.simplify import simplify
+from urlrules.extract.steps import Steps
 from urlrules.extract.text import plain_text
 from urlrules.extract.tree import Classes, outermost, remove
 
@@ -43,7 +44,7 @@ class Extractor:
         self._drop_selector = checked_selector("drop_selector", drop_selector)
         self._sections = sections and form != "html"
 
-    def extract(self, body: Element | None, title: str | None, base_url: str) -> Content:
+    def extract(self, body: Element | None, title: str | None, base_url: str) -> Steps[Content]:
         """Extract the content. This takes the tree apart, so read all else from it first."""
         # Both selectors see the page as it came.
         chosen = _matches(body, self._selector)
@@ -55,15 +56,20 @@ class Extractor:
         anchors = find_anchors(body) if self._sections else {}
         classes = Classes(body)
         repair(body, classes)
+        yield
         remove_clutter(body, classes)
+        yield
         root = _gather(body, chosen or [main_content(body, title, classes)])
-
+        yield
         html = markup(root, Addresses(base_url)) if self._form == "html" else None
         content = simplify(root, classes)
+        yield
         if self._form == "markdown":
             prepare_markdown(content, Addresses(base_url))
+            yield
         outline = Outline(content.tags["heading"] if self._sections else [], anchors)
         written = outline.read(markdown(content)) if self._form == "markdown" else None
+        yield
         text, sections = outline.read(plain_text(content))
         return Content(text, *(written or (text if html is None else html, sections)))
 

@@ -40,7 +40,7 @@ class DataLossMiddleware:
             raise NotConfigured
         return cls()
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         if "dataloss" in response.flags and response.status < 300 and BODY_LIMIT in request.meta:
             raise ResponseDataLossError("the connection closed before the end of the body")
         return response
@@ -60,12 +60,12 @@ class CompressionMiddleware:
             raise NotConfigured
         return cls(crawler)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         # A body that goes straight to a file cannot be decompressed.
         if not request.meta.get("body_file"):
             request.headers.setdefault(b"Accept-Encoding", b"gzip, deflate, br, zstd")
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         named = response.headers.getlist(b"Content-Encoding")
         if not named or request.method == "HEAD" or request.meta.get("body_file"):
             return response

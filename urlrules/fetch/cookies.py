@@ -29,7 +29,7 @@ class LazyCookiesMiddleware(CookiesMiddleware):
         super().__init__(debug)
         compat.use_bundled_suffix_list()
 
-    def process_request(self, request: Request) -> Any:  # type: ignore[override]
+    async def process_request(self, request: Request) -> Any:  # type: ignore[override]
         if given := request.meta.get(USER_COOKIES):
             request.meta["dont_merge_cookies"] = False
             super().process_request(request)
@@ -37,7 +37,7 @@ class LazyCookiesMiddleware(CookiesMiddleware):
         elif compat.has_cookie_jars(self) or request.cookies:
             super().process_request(request)
 
-    def process_response(self, request: Request, response: Response) -> Any:  # type: ignore[override]
+    async def process_response(self, request: Request, response: Response) -> Any:  # type: ignore[override]
         if b"Set-Cookie" not in response.headers:
             return response
         if (stamp := request.meta.get(SESSION)) and not stamp.is_current:

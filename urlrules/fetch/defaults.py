@@ -24,7 +24,7 @@ class RequestDefaultsMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler.settings)
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         if self._timeout:
             request.meta.setdefault("download_timeout", self._timeout)
         compat.add_missing_headers(request.headers, self._headers)

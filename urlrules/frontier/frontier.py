@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import filterfalse
 from math import inf
 
 from msgspec.structs import replace
@@ -51,7 +53,7 @@ class Frontier:
         counters = self.store.counters
         if "queued-guess" in counters:
             return 0
-        return min((int(name[7:]) for name in counters if name[:7] == "queued/"), default=inf)
+        return min(map(_queued_depth, counters), default=inf)
 
     @property
     def cap(self) -> str | None:
@@ -60,7 +62,7 @@ class Frontier:
 
     def unseen(self, links: Iterable[str]) -> list[str]:
         """The URLs of the packed links that this process has not stored yet."""
-        return [Link.unpack(link).url for link in links if link not in self._stored]
+        return [Link.unpack(link).url for link in filterfalse(self._stored.__contains__, links)]
 
     def add(self, offers: list[Offer], counter: str | None = None) -> None:
         def work(transaction: Transaction) -> None:
@@ -278,3 +280,9 @@ def _improved(known: Entry, offer: Entry) -> Entry:
         if known.reason in _UNWANTED:
             better.requeue()
     return better
+
+
+@lru_cache(4096)
+def _queued_depth(counter: str) -> float:
+    name, _, depth = counter.partition("/")
+    return int(depth) if name == "queued" else inf

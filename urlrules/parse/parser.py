@@ -15,6 +15,7 @@ from w3lib.encoding import html_to_unicode
 from urlrules.errors import TooLarge
 from urlrules.extract.content import Content, Extractor
 from urlrules.extract.sections import Section, markdown_sections
+from urlrules.extract.steps import Steps, finish
 from urlrules.extract.visible import visible_lines
 from urlrules.parse import media_types, obstacles
 from urlrules.parse.directives import AGENT, refresh_target, robots_directives
@@ -117,34 +118,48 @@ def parse(
     browser's HTML in UTF-8: its links keep their `#/route`, and its visible text is what is hashed
     when nothing is extracted.
     """
+    return finish(parse_in_steps(url, headers, body, config, start=start, rendered=rendered))
 
-    def values(name: bytes) -> list[str]:
-        return [value.decode("latin-1") for value in headers.get(name, ())]
 
+def parse_in_steps(
+    url: str,
+    headers: Mapping[bytes, Sequence[bytes]],
+    body: bytes,
+    config: ParseConfig,
+    *,
+    start: bool = False,
+    rendered: bool = False,
+) -> Steps[ParsedPage]:
     declared = (headers.get(b"content-type") or (b"",))[-1]
     content_type = media_types.media_type_of(declared) or media_types.sniffed_type(url, body)
-    page = ParsedPage(content_type, language=next(reversed(values(b"content-language")), None))
+    page = ParsedPage(content_type, language=last_value(headers, b"content-language"))
     if rendered:
         response = _Response(url, body, "utf-8", "text/html", start, rendered)
     else:
         charset = _CHARSET.search(declared.decode("latin-1"))
         media_type = media_types.type_to_read(url, content_type)
         response = _Response(url, body, charset and charset[1], media_type, start, rendered)
-    for value in values(b"x-robots-tag"):
-        _direct(page, config, *robots_directives(value, config.agent))
+    for value in headers.get(b"x-robots-tag", ()):
+        _direct(page, config, *robots_directives(value.decode("latin-1"), config.agent))
     if reader := _READERS.get(response.media_type):
-        reader(page, response, config)
+        yield from reader(page, response, config)
     page.hash = page.hash or digest(body)
     if b"link" in headers:
         _read_link_headers(page, url, headers[b"link"], config)
-    if not (page.redirect or rendered) and (refresh := values(b"refresh")):
-        _refresh(page, config, url, url, refresh_target(refresh[-1]))
+    if not (page.redirect or rendered) and (refresh := last_value(headers, b"refresh")):
+        _refresh(page, config, url, url, refresh_target(refresh))
     return page
 
 
-def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> None:
+def last_value(headers: Mapping[bytes, Sequence[bytes]], name: bytes) -> str | None:
+    values = headers.get(name)
+    return values[-1].decode("latin-1") if values else None
+
+
+def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> Steps[None]:
     xhtml = response.media_type == "application/xhtml+xml"
     document = Document(response.body, response.charset, config.agent, xhtml=xhtml)
+    yield
     page.html, page.encoding = response.body, document.encoding
     page.title, page.description = document.title, document.description
     page.language = document.language or page.language
@@ -169,15 +184,18 @@ def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> No
         # A script that leads to a route of this same page is the start of an application.
         page.needs_browser |= bool(target and route_of(target) and not page.redirect)
     if config.extracts:
-        _take(page, config, config.extractor.extract(document.body, document.title, base))
+        yield
+        content = yield from config.extractor.extract(document.body, document.title, base)
+        _take(page, config, content)
     elif response.rendered and document.body is not None:
         page.hash = digest("\n".join(visible_lines(document.body)).encode())
 
 
-def _read_text(page: ParsedPage, response: _Response, config: ParseConfig) -> None:
+def _read_text(page: ParsedPage, response: _Response, config: ParseConfig) -> Steps[None]:
     is_markdown = response.media_type in media_types.MARKDOWN_TYPES or _LLMS_TXT.match(response.url)
     charset = response.charset or detect(response.body).encoding
     page.encoding, text = html_to_unicode(f"charset={charset}", response.body)
+    yield
     if is_markdown and response.start:
         _set_links(page, response, config, response.url, *markdown_links(text))
     if config.extracts:
@@ -185,7 +203,7 @@ def _read_text(page: ParsedPage, response: _Response, config: ParseConfig) -> No
         _take(page, config, Content(text, text, markdown_sections(text) if outlined else []))
 
 
-_READERS: dict[str, Callable[[ParsedPage, _Response, ParseConfig], None]] = {
+_READERS: dict[str, Callable[[ParsedPage, _Response, ParseConfig], Steps[None]]] = {
     **dict.fromkeys(media_types.HTML_TYPES, _read_html),
     **dict.fromkeys((*media_types.TEXT_TYPES, *media_types.DATA_TYPES), _read_text),
 }

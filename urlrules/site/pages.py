@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from scrapy.http import Response
@@ -17,8 +17,9 @@ from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.frontier.frontier import Frontier
 from urlrules.outcome import Refusal
 from urlrules.parse.directives import robots_directives
-from urlrules.parse.parser import ParseConfig, ParsedPage, parse
+from urlrules.parse.parser import ParseConfig, ParsedPage, last_value, parse, parse_in_steps
 from urlrules.site.documents import DocumentReader
+from urlrules.site.lockstep import Lockstep
 from urlrules.storage.model import Entry, Link, Page
 from urlrules.traps.detector import TrapDetector
 from urlrules.urls.routes import normal_route, split_id
@@ -46,6 +47,7 @@ class PageReader:
         self._always_renders = policy.options.render == "always"
         self._documents = DocumentReader(config, wants_all=policy.options.documents)
         self._traps = TrapDetector(policy.options.trap_variants)
+        self._lockstep = Lockstep()
 
     def redirect(self, status: int, target: str) -> Page:
         return Page(status, redirect=target, reading=self._reading)
@@ -53,7 +55,7 @@ class PageReader:
     def confirm(self, stored: Page, response: Response) -> bool:
         """Bring a stored page up to date after a 304, unless that is for another version."""
         headers = compat.header_lists(response.headers)
-        date = _last(headers, b"last-modified")
+        date = last_value(headers, b"last-modified")
         if not stored.etag and date and date != stored.last_modified:
             return False
         for value in headers.get(b"x-robots-tag", ()) if self._config.obeys else ():
@@ -73,10 +75,12 @@ class PageReader:
         if not is_asked_for and (refusal := self._policy.unwanted(url, media_type)):
             return refusal
         page = Page(response.status, fetched_at=_now(), reading=self._reading)
-        page.etag, page.last_modified = _last(headers, b"etag"), _last(headers, b"last-modified")
+        page.etag = last_value(headers, b"etag")
+        page.last_modified = last_value(headers, b"last-modified")
         if document_type:
             headers = {**headers, b"content-type": [document_type.encode()]}
-        parsed = parse(url, headers, body, self._config, start=entry.source == "start")
+        steps = parse_in_steps(url, headers, body, self._config, start=entry.source == "start")
+        parsed = await self._lockstep.parse(steps, len(body))
         parsed.redirect = parsed.redirect if self._follows_refresh else None
         _fill(page, parsed)
         if document_type:
@@ -97,7 +101,7 @@ class PageReader:
             page.redirect = rendered.redirect
             page.unrendered = rendered.problem if must_render else None
         urls = page.link_urls if self._config.link_text else page.links
-        shown = cache(partial(visible, parsed.html or b"", parsed.encoding))
+        shown = partial(visible, parsed.html or b"", parsed.encoding)
         unseen = self._frontier.unseen(page.links)
         page.chained, page.trapped = self._traps.inspect(entry.url, urls, unseen, shown)
         return page
@@ -156,9 +160,10 @@ def _fill(page: Page, parsed: ParsedPage) -> None:
     page.load_more = parsed.load_more
 
 
-def _last(headers: _Headers, name: bytes) -> str | None:
-    return headers[name][-1].decode("latin-1") if name in headers else None
-
-
 def _now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return _iso_time(int(time.time()))
+
+
+@lru_cache(1)
+def _iso_time(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))

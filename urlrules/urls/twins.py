@@ -1,6 +1,7 @@
 """Twin URLs: those that differ only by a closing slash, an index file, case, scheme or ``www.``."""
 
 import re
+from functools import cache
 from itertools import product
 
 _INDEX = re.compile(r"/(?:(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm))?(?:#!?/?)?$")
@@ -35,8 +36,13 @@ def plainer(url: str) -> list[str] | None:
         return []
     place, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
     place = place.removesuffix("/")
+    return [f"{start}{place}{end}{mark}{query}" for start, end in _plainer_ends(own[1:4])]
+
+
+@cache
+def _plainer_ends(than: tuple[bool, ...]) -> list[tuple[str, str]]:
     return [
-        f"{'http' if http else 'https'}://{'www.' * www}{place}{'/' * slash}{mark}{query}"
+        (f"{'http' if http else 'https'}://{'www.' * www}", "/" * slash)
         for http, www, slash in product((False, True), repeat=3)
-        if (http, www, slash) < own[1:4]
+        if (http, www, slash) < than
     ]
