@@ -77,6 +77,8 @@ def run(bench: Bench) -> None:
         start_ups = bench.start_ups(sides(nginx.one_page))
         for name, url in nginx.urls.items():
             compare_outputs(bench, name, url, start_ups)
+    with generated(bench, Shape(1)) as site:
+        start_ups = bench.start_ups(sides(site.url))
     with generated(bench, Shape(10_000, branches=20)) as site:
         compare_outputs(bench, "A generated site", site.url, start_ups)
     for pages in 2_000, 20_000:

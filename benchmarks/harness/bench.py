@@ -27,6 +27,9 @@ class Bench:
     sites: Sequence[str]
     peers: bool
     faults: list[str] = field(default_factory=list)
+    #: While nginx serves, its log. What a program does before its first request is then left
+    #: out, since the noise in that alone can be most of a small site's crawl.
+    access_log: Path | None = None
     _numbers: count = field(default_factory=count)
 
     def new_folder(self, name: str) -> Path:
@@ -48,7 +51,10 @@ class Bench:
 
     def run_together(self, commands: Sequence[Command]) -> list[Run]:
         with ExitStack() as stack:
-            started = [stack.enter_context(Process(it, self.new_folder("run"))) for it in commands]
+            started = [
+                stack.enter_context(Process(it, self.new_folder("run"), self.access_log))
+                for it in commands
+            ]
             runs = [process.wait() for process in started]
         for command, run in zip(commands, runs, strict=True):
             if run.status not in command.statuses:
@@ -66,16 +72,19 @@ class Bench:
 
     def start_up(self, command: Command) -> float:
         """The CPU time of a program on a one-page job."""
-        return median(self.run(command).cpu for _ in range(3))
+        runs = [self.run(command) for _ in range(5)]
+        return median(run.cpu - run.loading for run in runs)
 
     def start_ups(self, sides: Mapping[str, Command]) -> dict[str, float]:
         seconds = {name: self.start_up(command) for name, command in sides.items()}
-        say("Start-up, subtracted: " + "; ".join(f"{n} {s:.2f} s" for n, s in seconds.items()))
+        say(
+            "A one-page job, subtracted: " + "; ".join(f"{n} {s:.2f} s" for n, s in seconds.items())
+        )
         return seconds
 
 
 def net_cpu(runs: Iterable[Run], start_up: float) -> list[float]:
-    return [max(run.cpu - start_up, RESOLUTION) for run in runs]
+    return [max(run.cpu - run.loading - start_up, RESOLUTION) for run in runs]
 
 
 def ms_per_page(runs: Sequence[Run], start_up: float) -> list[float]:

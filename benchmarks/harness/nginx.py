@@ -71,7 +71,11 @@ def documentation(bench: Bench, sites: Sequence[str]) -> Iterator[Nginx]:
     one_page, *urls = addresses
     words = [find_program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     with serving(words, folder, HOST, list(starts)[-1]):
-        yield Nginx(dict(zip(sites, urls, strict=True)), one_page, folder / "access.log")
+        bench.access_log = folder / "access.log"
+        try:
+            yield Nginx(dict(zip(sites, urls, strict=True)), one_page, bench.access_log)
+        finally:
+            bench.access_log = None
 
 
 def _secure(folder: Path) -> str:

@@ -42,6 +42,8 @@ class Run:
     cpu: float
     wall: float
     megabytes: float
+    #: The part of ``cpu`` that went before its first request, where that is known.
+    loading: float
 
     @property
     def log(self) -> str:
@@ -71,10 +73,11 @@ class Run:
 class Process:
     """Started at once. Leaving its ``with`` block ends it."""
 
-    def __init__(self, command: Command, folder: Path) -> None:
+    def __init__(self, command: Command, folder: Path, access_log: Path | None = None) -> None:
         self._folder = folder
         launcher = [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")]
-        words = [*launcher, "usage", command.seconds, command.memory, *command.words]
+        words = [*launcher, "usage", command.seconds, command.memory, access_log or ""]
+        words += command.words
         with (
             command.stdin.open("rb") as stdin,
             (folder / "stdout").open("wb") as stdout,
@@ -97,8 +100,8 @@ class Process:
 
     def wait(self) -> Run:
         self._launcher.wait()
-        status, cpu, wall, kibibytes = (self._folder / "usage").read_text().split()
-        return Run(self._folder, int(status), float(cpu), float(wall), int(kibibytes) * 1024 / 1e6)
+        status, cpu, wall, kib, loading = map(float, (self._folder / "usage").read_text().split())
+        return Run(self._folder, int(status), cpu, wall, kib * 1024 / 1e6, loading)
 
 
 def stop(process: subprocess.Popen) -> None:
