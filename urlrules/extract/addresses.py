@@ -1,7 +1,8 @@
 """Make the addresses in extracted content usable away from their page."""
 
 import re
-from itertools import islice
+from itertools import islice, repeat
+from operator import itemgetter
 
 import can_ada
 from turbohtml import Element
@@ -13,6 +14,8 @@ _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-laz
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _MOST_SOURCES = 16
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(\d+(?:\.\d+)?)?[^,]*|$)")
+#: What the URL parser drops, or escapes in a fragment.
+_NOT_AS_WRITTEN = re.compile(r"[^!#-;=?-_a-~]")
 _NOT_ADDRESSES = ("data:", "javascript:", "vbscript:")
 
 
@@ -40,7 +43,12 @@ class Addresses:
         return "" if address is None else _absolute(self._base, address)
 
     def all_absolute(self, addresses: list[str]) -> list[str]:
-        return _RESOLVER.resolve(self._base_url, addresses)
+        if _NOT_AS_WRITTEN.search("".join(addresses)):
+            return _RESOLVER.resolve(self._base_url, addresses)
+        # Without their fragments, nearly all are known from other pages.
+        parts = list(map(str.partition, addresses, repeat("#")))
+        places = _RESOLVER.resolve(self._base_url, list(map(itemgetter(0), parts)))
+        return [it and f"{it}{mark}{fragment}" for it, (_, mark, fragment) in zip(places, parts, strict=True)]
 
     def image(self, img: Element) -> str:
         """An image's full URL."""

@@ -11,8 +11,9 @@ from urlrules.extract.tree import HEADINGS, Classes, outermost, parent_of, remov
 _SILENT = words("script style template link meta noembed noframes rp rt annotation annotation-xml")
 _CONTROLS = words("iframe select datalist textarea")
 _CANDIDATES = (*_SILENT, *_CONTROLS, "button", "svg", "title", "noscript")
-# Links, apart from the many that Sphinx and MkDocs mark as cross-references and menu items.
-_LINKS = "a:not(.reference,.md-nav__link)"
+# Links, apart from the many that Sphinx and MkDocs mark as cross-references and menu items,
+# and from bare anchors.
+_LINKS = "a:not(.reference, .md-nav__link, :empty:not([href], [title]))"
 # MediaWiki's "Retrieved from" and "Redirected from".
 _THEME_CLASSES = ("printfooter", "mw-redirectedfrom")
 _EDIT_PAGE = (

@@ -91,8 +91,8 @@ def part_of(node: Element, tag: str) -> tuple[Part, bool]:
     """The part that an element names, and whether its tag or role declares that outright."""
     classes = (node.attr("class") or "")[:_LONGEST_NAME]
     part, declared, id_counts = _part(tag, node.attr("role"), classes)
-    if id_counts and (name := node.attr("id")):
-        part = max(part, _named(name[:_LONGEST_NAME]))
+    if id_counts and (name := node.attr("id")) and (named := _named(name[:_LONGEST_NAME])) > part:
+        return named, declared
     return part, declared
 
 
@@ -117,6 +117,8 @@ def _part(tag: str, role: str | None, classes: str) -> tuple[Part, bool, bool]:
 @lru_cache(maxsize=4096)
 def _named(names: str) -> Part:
     found = Part.UNKNOWN
+    if not _ANY_NAME.search(names.lower()):
+        return found
     for name in filter(_ANY_NAME.search, _WORD_BREAK.sub("-", names).lower().split()):
         found = max(found, next((part for part, form in _NAMES if form.search(name)), found))
     return found

@@ -4,11 +4,11 @@ A name alone removes little: the element must also look the part. In doubt, it s
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from urlrules.extract.density import (
     ANY_HEADING,
@@ -33,6 +33,7 @@ from urlrules.extract.tree import HEADINGS, parent_of, remove, words
 
 _ARTICLE = 1500
 _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
+_LISTS = ("ul", "ol")
 _WRAPPERS = words("tbody tr td font")
 
 
@@ -48,6 +49,24 @@ def sweep_main(main: Element, title: str) -> None:
     sweep = _Sweep(main, title)
     sweep.scan()
     sweep.remove()
+
+
+def _named_or_lists(root: Element) -> Iterator[tuple[Element, Part, bool]]:
+    """The containers that may be boilerplate even in the midst of the content, with `part_of`."""
+    for node in root.iter_elements(CONTAINERS):
+        part, declared = part_of(node, tag := node.tag)
+        if part or tag in _LISTS:
+            yield node, part, declared
+
+
+def _with_ancestors(nodes: Iterable[Element]) -> set[Node]:
+    found: set[Node] = set()
+    for node in nodes:
+        step: Node | None = node
+        while step is not None and step not in found:
+            found.add(step)
+            step = step.parent
+    return found
 
 
 def _is_wrapper(node: Element, tag: str) -> bool:
@@ -71,6 +90,11 @@ class _Place:
     content: Element | None = None
     """The child, if one was met, that is named as the content."""
 
+    @property
+    def doubts_by_position(self) -> bool:
+        """Whether a child with no telling name may be boilerplate, once the content has begun."""
+        return not self.in_article and (self.in_header or self.content is not None)
+
 
 class _Sweep:
     """One pass over the containers of a page, in document order."""
@@ -84,9 +108,13 @@ class _Sweep:
     def walk(self) -> None:
         """Judge each container by its name and by where it stands."""
         places = [_Place(children(self._root), in_article=False, is_body=True)]
+        telling = _with_ancestors(node for node, _, _ in _named_or_lists(self._root))
         while places:
-            for node in places[-1].children:
-                if inner := self._visit(node, places[-1]):
+            place = places[-1]
+            for node in place.children:
+                if node not in telling and self._begun and not place.doubts_by_position:
+                    continue
+                if inner := self._visit(node, place):
                     places.append(inner)
                     break
             else:
@@ -98,17 +126,16 @@ class _Sweep:
         place = _Place(iter(()), in_article=True)
         settled: set[Element] = set()
         doubts: Counter[Element] = Counter()
-        for node in self._root.iter_elements(CONTAINERS):
+        for node, part, declared in _named_or_lists(self._root):
             if node in settled:
                 continue
-            part, declared = part_of(node, tag := node.tag)
             if part > Part.CONTENT and doubts[node] < _MAX_DOUBTS:
                 if self._is_boilerplate(node, part, declared, place):
                     self._boilerplate.append((node, part))
                     settled.update(node.iter_elements(CONTAINERS))
                 else:
                     doubts.update(node.iter_elements(CONTAINERS))
-            elif tag in ("ul", "ol") and (box := parent_of(node)) and box not in settled:
+            elif node.tag in _LISTS and (box := parent_of(node)) and box not in settled:
                 settled.add(box)
                 is_unnamed = box.tag == "div" and part_of(box, "div")[0] is Part.UNKNOWN
                 if is_unnamed and is_outline_box(box):
@@ -126,8 +153,8 @@ class _Sweep:
                 self._begun = self._begun or tag in HEADINGS or at_least(node, SENTENCE)
             return None
         part, declared = part_of(node, tag)
-        at_edge = not self._begun or place.in_header or place.content is not None
-        doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge and not place.in_article)
+        at_edge = place.doubts_by_position or not (self._begun or place.in_article)
+        doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge)
         if part is Part.CONTENT:
             if place.is_body and place.content is None and at_least(node, SENTENCE):
                 self._boilerplate += [(it, Part.HEADER) for it in above_navigation(node)]
