@@ -27,7 +27,8 @@ class OnSite(URLFilter):
 def use_the_system_s_chromium(host: str) -> BrowserConfig:
     """Crawl4AI has no option for the program. No name but the site's resolves in it."""
     launch = BrowserType.launch
-    program = {"executable_path": shutil.which("chromium"), "channel": None}
+    same_as_ours = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    program = {"executable_path": same_as_ours, "channel": None}
     BrowserType.launch = lambda self, **options: launch(self, **options | program)
     fence = f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}"
     return BrowserConfig(verbose=False, extra_args=[fence, "--no-proxy-server"])

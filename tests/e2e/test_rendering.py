@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 from loopback import Reply, in_turn, page, plain, redirect
+from needs import require_program
 from running import ROOT, free_port, wait_for
 
 #: What the pages' scripts have to work with.
@@ -23,6 +24,7 @@ const get = (url, how) => fetch(url, how).then(answer => answer.text());
 const make = (tag, fields) => Object.assign(document.createElement(tag), fields);
 const add = (tag, fields) => document.body.append(make(tag, fields));
 """
+BOTH_PROGRAMS = pytest.mark.parametrize("program", ["chromium", "chromium-headless-shell"])
 
 
 def app(script, more=""):
@@ -253,7 +255,8 @@ def test_the_browser_requests_nothing_that_is_excluded_or_needless(serve, crawl,
     assert f"{site.url}no/api (excluded: /no/)" in done.skipped["/starved"]["detail"]
 
 
-def test_the_browser_opens_no_connection_of_its_own(serve, crawl):
+@BOTH_PROGRAMS
+def test_the_browser_opens_no_connection_of_its_own(serve, crawl, program):
     with (
         socket.create_server(("127.0.0.2", 0)) as tcp,
         socket.socket(type=socket.SOCK_DGRAM) as udp,
@@ -270,7 +273,8 @@ def test_the_browser_opens_no_connection_of_its_own(serve, crawl):
             peer.createDataChannel('');
             peer.setLocalDescription().then(() => setTimeout(() => show('Tried'), 500));
         """
-        assert texts(crawl(serve({"/": app(script)}))) == {"/": "Tried"}
+        done = crawl(serve({"/": app(script)}), browser=require_program(program))
+        assert texts(done) == {"/": "Tried"}
         assert select.select([tcp, udp], [], [], 0)[0] == []
 
 

@@ -16,7 +16,14 @@ from urlrules.browser.visit import Result, Visit
 
 logger = logging.getLogger(__name__)
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+#: The first is Chromium without its user interface, which takes a third less CPU.
+_PROGRAMS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 #: Only the last list of features on a command line counts, so this one replaces Playwright's.
 _FEATURES_OFF = (
     # A page is loaded from its own URL, and each redirect reaches the interceptor.

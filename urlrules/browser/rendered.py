@@ -10,6 +10,7 @@ from urlrules.options.definition import Options
 
 #: The names and values in the browser's localStorage, by origin.
 LocalStorage = Mapping[str, Mapping[str, str]]
+_FEWEST_TABS, _MOST_TABS = 8, 16
 
 
 class RenderOptions(NamedTuple):
@@ -21,12 +22,15 @@ class RenderOptions(NamedTuple):
     size_limit: int
     user_agent: str | None
     click: str | None
+    #: How many pages are open at once.
+    tabs: int
 
     @classmethod
     def of(cls, options: Options, settings: BaseSettings) -> "RenderOptions":
         size_limit, agent = settings.getint("DOWNLOAD_MAXSIZE"), settings["USER_AGENT"] or None
         enabled, timeout = options.render != "never", options.render_timeout
-        return cls(enabled, options.browser, timeout, size_limit, agent, options.click)
+        tabs = min(max(options.concurrency or 0, _FEWEST_TABS), _MOST_TABS)
+        return cls(enabled, options.browser, timeout, size_limit, agent, options.click, tabs)
 
 
 class Rendered(NamedTuple):

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-MAX_OPEN_PAGES = 8
 _TRIES = 3
 _INSTALL_EXTRA = (
     "pip install 'urlrules[browser]', and Chromium (from the system's packages, "
@@ -41,7 +40,7 @@ class Renderer:
         self._browser: Browser | None = None
         self._unavailable: str | None = None
         self._stored: LocalStorage = {}
-        self._room = asyncio.Semaphore(MAX_OPEN_PAGES)
+        self._room = asyncio.Semaphore(options.tabs)
         #: A sentence for the summary, once a page could not be rendered.
         self.advice: str | None = None
 

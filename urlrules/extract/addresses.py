@@ -48,7 +48,10 @@ class Addresses:
         # Without their fragments, nearly all are known from other pages.
         parts = list(map(str.partition, addresses, repeat("#")))
         places = _RESOLVER.resolve(self._base_url, list(map(itemgetter(0), parts)))
-        return [it and f"{it}{mark}{fragment}" for it, (_, mark, fragment) in zip(places, parts, strict=True)]
+        return [
+            it and f"{it}{mark}{fragment}"
+            for it, (_, mark, fragment) in zip(places, parts, strict=True)
+        ]
 
     def image(self, img: Element) -> str:
         """An image's full URL."""

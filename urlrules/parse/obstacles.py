@@ -36,7 +36,7 @@ def load_more_control(tree: Document, buttons: list[Element], hrefs: list[str]) 
     """CSS for a control that loads more of a list and is no link that a crawl could follow."""
     controls = buttons[-_MOST_CONTROLS:]
     if not _NOWHERE.isdisjoint(hrefs):
-        controls += tree.select("a[href='#'], a[href^='javascript:']")[-_MOST_CONTROLS:]
+        controls += tree.select("a:is([href='#'], [href^='javascript:'])")[-_MOST_CONTROLS:]
     for control in controls:
         if _LOAD_MORE.fullmatch(" ".join(control.text[:200].split())):
             return _selector(control, tree)
