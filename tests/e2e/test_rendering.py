@@ -194,7 +194,8 @@ def test_an_application_on_https(serve, crawl, sockets, certificate):
     assert texts(done) == {"/": "Secure: true. Hello, __Host-a=1"}
 
 
-def test_the_browser_requests_nothing_that_is_excluded_or_needless(serve, crawl, sockets):
+@BOTH_PROGRAMS
+def test_the_browser_requests_nothing_that_is_excluded_or_needless(serve, crawl, sockets, program):
     address, socket_paths = sockets
     friend = serve(host="127.0.0.2")
     friend.routes["/frame"] = app("get('/no/inner'); add('iframe', {src: '/no/nested'})")
@@ -240,7 +241,8 @@ def test_the_browser_requests_nothing_that_is_excluded_or_needless(serve, crawl,
         }
     )
     starts = [site.origin + path for path in ("/", "/out", "/off", "/starved")]
-    done = crawl(site, url=starts, exclude="/no/", allowed_domains="127.0.0.2", depth=0)
+    options = {"exclude": "/no/", "allowed_domains": "127.0.0.2", "depth": 0}
+    done = crawl(site, url=starts, browser=require_program(program), **options)
     assert texts(done) == {"/": "Drawn"}
     assert set(site.requests) == {
         *("/", "/out", "/off", "/starved", "/frame", "/hop", "/hop2", "/away", "/worker.js")

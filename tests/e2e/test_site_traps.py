@@ -1,7 +1,9 @@
 """Endless sites end, and long ones lose nothing. tests/unit/traps has the many kinds of each."""
 
+from itertools import pairwise
+
 import pytest
-from loopback import page
+from loopback import page, sitemap
 from outages import prose
 from trap_sites import TRAPS, adding, chain, month_view, pager, uuid
 
@@ -49,3 +51,14 @@ def test_real_chains_lose_nothing(serve, crawl):
     done = crawl(serve({None: answer, "/": start}), discover="links")
     assert done.rows == []
     assert len(done.items) == 1 + 3 * 300
+
+
+def test_links_that_the_crawl_knows_already_count_for_no_trap(serve, crawl):
+    """Each of these pages is the first to link to its neighbour, which the sitemap has listed."""
+    paths = [f"/item/{number}" for number in range(80)]
+    routes = {path: page(after) for path, after in pairwise([*paths, "/item/999"])}
+    site = serve({"/": page(), **routes, "/item/999": page()})
+    site.routes["/sitemap.xml"] = sitemap(*(site.origin + path for path in paths))
+    site.routes[paths[-1]] = page("/item/999", "/item/998", "/item/997")
+    done = crawl(site, concurrency=1, trap_variants=1)
+    assert "trap" not in done.reasons.values()

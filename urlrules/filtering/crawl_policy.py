@@ -68,6 +68,9 @@ class CrawlPolicy:
     def is_removed(self, key: str) -> bool:
         return key in self._removed
 
+    def key(self, url: str) -> str:
+        return self.stripper.key(url)
+
     def follow(self, link: Link, parent: Entry, page: Page) -> Offer:
         url, text = link
         entry = Entry(url, parent.depth + 1, "link", parent.url, link_text=text)

@@ -22,7 +22,7 @@ from urlrules.frontier.twins import TWIN
 from urlrules.outcome import Refusal
 from urlrules.storage.model import Crawl, Entry, Link, Page
 from urlrules.storage.store import EPOCH, Claim, Store, Table
-from urlrules.storage.transaction import PAGE, Transaction, read_value, transact
+from urlrules.storage.transaction import ENTRY, PAGE, Transaction, decode, read_value, transact
 
 MAX_REDIRECTS = 20
 NOT_FOUND = (404, 410)
@@ -61,8 +61,18 @@ class Frontier:
         return cap_reached(self.store, self.crawl)
 
     def unseen(self, links: Iterable[str]) -> list[str]:
-        """The URLs of the packed links that this process has not stored yet."""
+        """The URLs of the packed links that this process does not remember having stored."""
         return [Link.unpack(link).url for link in filterfalse(self._stored.__contains__, links)]
+
+    def undiscovered(self, urls: list[str]) -> list[str]:
+        """Those that are neither queued nor visited, whatever this process remembers."""
+        values = self.store.read("urls", list(map(self.policy.key, urls))) if urls else []
+        found = (decode(ENTRY, value) if value else None for value in values)
+        return [
+            url
+            for url, entry in zip(urls, found, strict=True)
+            if not entry or (entry.state == "skipped" and not entry.visited)
+        ]
 
     def add(self, offers: list[Offer], counter: str | None = None) -> None:
         def work(transaction: Transaction) -> None:

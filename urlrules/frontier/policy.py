@@ -15,6 +15,9 @@ class Policy(Protocol):
     def admit(self, entry: Entry) -> Offer:
         """Give a new entry its key, and skip it unless it is to be fetched."""
 
+    def key(self, url: str) -> str:
+        """What a page is stored under."""
+
     def follow(self, link: Link, parent: Entry, page: Page) -> Offer: ...
 
     def redirect(self, parent: Entry, target: str) -> Offer: ...

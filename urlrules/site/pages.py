@@ -46,7 +46,7 @@ class PageReader:
         self._frontier, self._reading, self._follows_refresh = frontier, reading, follows_refresh
         self._always_renders = policy.options.render == "always"
         self._documents = DocumentReader(config, wants_all=policy.options.documents)
-        self._traps = TrapDetector(policy.options.trap_variants)
+        self._traps = TrapDetector(policy.options.trap_variants, frontier.undiscovered)
         self._lockstep = Lockstep()
 
     def redirect(self, status: int, target: str) -> Page:

@@ -67,10 +67,11 @@ class TrapDetector:
     """Watches the pages of a crawl, and names the links that lead only to more of the same.
 
     ``budget`` is how many such links are followed all the same for each pattern, or 0 for all.
+    ``undiscovered`` picks the links that would be new to the crawl, at the cost of a look-up.
     """
 
-    def __init__(self, budget: int) -> None:
-        self._budget = budget
+    def __init__(self, budget: int, undiscovered: Callable[[list[str]], list[str]]) -> None:
+        self._budget, self._undiscovered = budget, undiscovered
         self._histories: dict[str, _History] = {}
         self._seen = SeenContent()
         self._classifier = TrapClassifier()
@@ -78,7 +79,7 @@ class TrapDetector:
     def inspect(
         self, url: str, links: list[str], unseen: list[str], shown: Callable[[], Visible]
     ) -> Suspects:
-        """Sort out the ``unseen`` ones among a page's ``links``.
+        """Sort out the ``unseen`` ones among a page's ``links``, which may be new to the crawl.
 
         ``shown`` parses the page again, so it is called only once the links give cause.
         """
@@ -92,7 +93,7 @@ class TrapDetector:
         history.pages += 1
         if history.pages <= kind.trusted_pages:
             return _NONE
-        variants = kind.variants(unseen)
+        variants = self._undiscovered(kind.variants(unseen))
         if not variants and not dated:
             return _NONE
         if self._has_new_links(kind, links, dated=dated):

@@ -52,7 +52,7 @@ def seeded():
 def walk(answer, routes=None, most=6000, **options):
     """Go breadth first, and return the paths fetched and the guards that kept a URL out."""
     policy = CrawlPolicy(Options(scope="any", skip_low_value=False, **options))
-    detector = TrapDetector(policy.options.trap_variants)
+    detector = TrapDetector(policy.options.trap_variants, list)
     queue, known, paths, stopped = deque([Entry(f"{SITE}/", 0, "start")]), {f"{SITE}/"}, set(), {}
     while queue and len(paths) < most:
         entry = queue.popleft()
@@ -224,7 +224,7 @@ def test_a_heading_may_repeat_the_name_in_the_url(name_of):
 
 
 def test_a_page_is_not_parsed_again_unless_its_links_give_cause():
-    detector = TrapDetector(20)
+    detector = TrapDetector(20, list)
     for n in range(50):
         links = [f"{SITE}/list?page={n + 1}", f"{SITE}/item?id={uuid()}"]
         for url in f"{SITE}/list?page={n}", f"{SITE}/{word(n)}":
