@@ -10,7 +10,7 @@ import brotli  # type: ignore[import-untyped]
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured, ResponseDataLossError
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 
 from urlrules import compat
 from urlrules.fetch.requests import BODY_LIMIT, BodyLimit
@@ -25,6 +25,7 @@ _CHUNK = 256 * 1024
 _FEED = 16 * 1024
 _GZIP = b"\x1f\x8b\x08"
 _HEADER_CRC, _EXTRA, _NAME, _COMMENT = 2, 4, 8, 16
+_CARRIED_OVER = set(Response.attributes) - {"body", "headers"}
 _BROKEN = (EOFError, ValueError, zlib.error, brotli.error, zstd.ZstdError)
 
 
@@ -83,9 +84,10 @@ class CompressionMiddleware:
         self._stats.inc_value("httpcompression/response_count")
         del response.headers[b"Content-Encoding"]
         kind = compat.response_class(response.headers, response.url, body)
-        if issubclass(kind, TextResponse):
-            return response.replace(cls=kind, body=body, encoding=None)
-        return response.replace(cls=kind, body=body)
+        # `Response.replace` would first guess at the charset of the compressed bytes.
+        decoded = kind(body=body, **{name: getattr(response, name) for name in _CARRIED_OVER})
+        decoded.headers = response.headers
+        return decoded
 
     def _decode(self, body: bytes, layers: list[str], limit: BodyLimit) -> tuple[bytes, str | None]:
         """The content, or what is wrong. An exception's traceback would keep the buffers alive."""
