@@ -42,13 +42,3 @@ def readings(url: str, stripper: ParamStripper) -> Iterator[str]:
         yield stripper.key(origin + path + mark + query.replace("%20", space))
     if fragment:  # A '#' that was '%23'.
         yield stripper.key(f"{bare}%23{fragment}")
-
-
-def other_spellings(key: str) -> Iterator[str]:
-    """The same but for the scheme, ``www.``, a final slash, an index file or capitals."""
-    place, mark, query = key.partition("://")[2].removeprefix("www.").partition("?")
-    place = place.removesuffix("/index.html").removesuffix("/")
-    for scheme, www, stem, end in product(
-        ("https", "http"), ("", "www."), (place, place.lower()), ("", "/", "/index.html", ".html")
-    ):
-        yield f"{scheme}://{www}{stem}{end}{mark}{query}"

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from urlrules.diagnosis.pasted import other_spellings, pasted_url, readings
+from urlrules.diagnosis.pasted import pasted_url, readings
 from urlrules.diagnosis.remedies import Remedies, refusal_of
 from urlrules.diagnosis.restoring import OLD_FORMAT, restored_options, restored_policy, start_urls
 from urlrules.frontier.backlinks import Backlinks
@@ -23,6 +23,7 @@ from urlrules.rules import Rule
 from urlrules.storage.model import Entry
 from urlrules.storage.store import Store
 from urlrules.storage.transaction import ENTRY, read_value, stored_crawl
+from urlrules.urls.twins import other_spellings
 
 _NEAREST = 5
 _SEGMENT_END = re.compile(r"[/?]")

@@ -20,7 +20,7 @@ BLOCKS = HEADINGS | words(
 )
 """The elements whose edges end a word."""
 
-_CLASS_ATTRIBUTES = XPath(".//@class")
+_CLASS_ATTRIBUTES = XPath("descendant::*/@class")
 
 
 class Classes:

@@ -16,7 +16,7 @@ TWIN = "twin"
 
 def kept_twin(transaction: Transaction, key: str, hash: str) -> tuple[str, Entry] | None:
     """The kept page that has this content under a twin of the URL."""
-    [value] = transaction.read("twins", [_group(key, hash)]) if hash else [None]
+    [value] = transaction.read("twins", [_group(key, hash)], rare=True) if hash else [None]
     other = msgspec.json.decode(value, type=str) if value else key
     twin = transaction.entry(other) if other != key else None
     return (other, twin) if twin and twin.state == "kept" and twin.change != "gone" else None

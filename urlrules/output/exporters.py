@@ -14,6 +14,8 @@ from urlrules.report.cells import as_text
 JSON_LINES = ("jsonlines", "jsonl", "jl")
 #: XML 1.0 has no way to write these characters, not even as references.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+#: These end a line for some readers.
+_LINE_ENDS = [(it.encode(), b"\\u%04x" % ord(it)) for it in "\x85\u2028\u2029"]
 _NOT_IN_TAG = re.compile(r"[^\w.-]|[\xaa-\xbe]")
 
 
@@ -65,9 +67,9 @@ class PageLinesExporter(JsonLinesItemExporter):
             except TypeError:  # A pipeline has put in a value that only Scrapy's encoder knows.
                 pass
             else:
-                # These end a line for some readers.
-                for mark in ("\x85", "\u2028", "\u2029") if not line.isascii() else ():
-                    line = line.replace(mark.encode(), b"\\u%04x" % ord(mark))
+                for mark, escaped in _LINE_ENDS:
+                    if mark[-1] in line:  # One byte is found much sooner than three.
+                        line = line.replace(mark, escaped)
                 self.file.write(line + b"\n")
                 return
         super().export_item(item)

@@ -45,5 +45,8 @@ def _goes_on(steps: Steps[ParsedPage], parsed: asyncio.Future[ParsedPage]) -> bo
     except StopIteration as end:
         parsed.set_result(end.value)
     except Exception as error:
-        parsed.set_exception(error)
+        # With this frame in it, the traceback would close a cycle that holds on to the page.
+        parsed.set_exception(
+            error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
+        )
     return not parsed.done()

@@ -50,17 +50,22 @@ def keys(store: Store, table: Table) -> set[str]:
 class Transaction:
     """Entries are changed in place, then `put`. Counters and queues follow from their states."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, *, guesses: bool = False) -> None:
+        self.store, self._guesses = store, guesses and store.shared
         self.batch = Batch()
         self._entries: dict[str, Entry | None] = {}
         self._tallies: dict[str, str] = {}
         self._changed: dict[str, Entry] = {}
         self._waits: dict[str, float] = {}
 
-    def read(self, table: Table, names: list[str]) -> list[bytes | None]:
-        """Read values, on the condition that they are still the same at the commit."""
-        values = self.store.read(table, names)
+    def read(self, table: Table, names: list[str], *, rare: bool = False) -> list[bytes | None]:
+        """Read values, on the condition that they are still the same at the commit.
+
+        A first try takes ``rare`` ones for absent, which spares asking a server for them.
+        """
+        values: list[bytes | None] = [None] * len(names)
+        if not (rare and self._guesses):
+            values = self.store.read(table, names)
         if self.store.shared:
             self.batch.read += [(table, *pair) for pair in zip(names, values, strict=True)]
         return values
@@ -119,7 +124,7 @@ class Transaction:
 
     def send(self, names: list[str], run: str) -> list[str]:
         """Make ``run`` the one that emits these pages. Return those that no other run has."""
-        senders = self.read("sent", names)
+        senders = self.read("sent", names, rare=True)
         unsent = [key for key, sender in zip(names, senders, strict=True) if sender is None]
         for key in unsent:
             self.write("sent", key, run)
@@ -147,11 +152,12 @@ class Transaction:
 
 def transact(store: Store, work: Callable[[Transaction], T]) -> T:
     """Run ``work`` until its changes are made on what it read. It must have no other effect."""
+    transaction = Transaction(store, guesses=True)
     while True:
-        transaction = Transaction(store)
         result = work(transaction)
         if transaction.commit():
             return result
+        transaction = Transaction(store)
 
 
 def revise(

@@ -1,6 +1,7 @@
 """Twin URLs: those that differ only by a closing slash, an index file, case, scheme or ``www.``."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
@@ -9,7 +10,7 @@ _INDEX = re.compile(r"/(?:(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm))?(
 
 def folded(url: str) -> str:
     """What a URL and all its twins have in common."""
-    place, mark, query = url.lower().partition("://")[2].removeprefix("www.").partition("?")
+    place, mark, query = _without_start(url.lower())
     if (
         place[-1] != "/"
         and "/index." not in place
@@ -34,9 +35,24 @@ def plainer(url: str) -> list[str] | None:
         return None
     if not (is_http or has_www or has_slash):
         return []
-    place, mark, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    place, mark, query = _without_start(url)
     place = place.removesuffix("/")
     return [f"{start}{place}{end}{mark}{query}" for start, end in _plainer_ends(own[1:4])]
+
+
+def other_spellings(url: str) -> Iterator[str]:
+    """The twins that a person is likeliest to have meant, and the same with ``.html``."""
+    place, mark, query = _without_start(url)
+    place = place.removesuffix("/index.html").removesuffix("/")
+    for scheme, www, stem, end in product(
+        ("https", "http"), ("", "www."), (place, place.lower()), ("", "/", "/index.html", ".html")
+    ):
+        yield f"{scheme}://{www}{stem}{end}{mark}{query}"
+
+
+def _without_start(url: str) -> tuple[str, str, str]:
+    """Host and path, the question mark and the query, without scheme or ``www.``."""
+    return url.partition("://")[2].removeprefix("www.").partition("?")
 
 
 @cache
