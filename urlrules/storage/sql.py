@@ -20,7 +20,8 @@ def put_rows(db: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ..
 
 def put_values(db: sqlite3.Connection, table: str, values: Mapping[str, object]) -> None:
     """Write a table of keys and values, where None deletes."""
-    rows = [row for row in values.items() if row[1] is not None]
+    # In the order of the keys, each page of the table's tree is visited once.
+    rows = [(key, value) for key in sorted(values) if (value := values[key]) is not None]
     put_rows(db, table, rows)
     if len(rows) < len(values):
         gone = [(key,) for key, value in values.items() if value is None]
