@@ -64,12 +64,12 @@ class Answer:
         if self._head_size > MAX_HEAD_SIZE:
             self._break_off(Unreadable(f"its headers are over {MAX_HEAD_SIZE // 1024} KiB"))
 
-    def closed(self) -> None:
-        """The connection has ended, which is also how a body of no stated length does."""
+    def closed(self, *, in_order: bool = True) -> None:
+        """The connection has ended. If ``in_order``, so has a body of no stated length."""
         coding = b",".join(self.headers.get(b"Transfer-Encoding", ())).lower()
         if not self._has_begun:
             self._break_off(Unanswered("Server disconnected"))
-        elif not self.status or self.length is not None or b"chunked" in coding:
+        elif not (self.status and in_order) or self.length is not None or b"chunked" in coding:
             self._break_off(DownloadFailedError("the connection closed within the headers"))
         else:
             self._end()
@@ -160,6 +160,9 @@ class Connection(asyncio.Protocol):
         else:  # It would be taken for the next answer.
             self.transport.abort()
 
+    def eof_received(self) -> None:
+        self.connection_lost(None)  # Whatever goes wrong in closing our own end counts no more.
+
     def connection_lost(self, exc: Exception | None) -> None:
         if self._answer:
-            self._answer.closed()
+            self._answer.closed(in_order=exc is None)

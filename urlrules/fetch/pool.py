@@ -1,6 +1,7 @@
 """Opening connections, straight or through a proxy, and keeping them for the next request."""
 
 import asyncio
+import os
 import ssl
 import time
 from functools import cached_property
@@ -65,8 +66,8 @@ class Pool:
         except ssl.SSLError as error:
             raise Unreadable(f"the TLS handshake failed ({error})") from error
         except OSError as error:
-            cause = str(error) or type(error).__name__
-            message = f"Cannot connect to host {first.hostname}:{_port(first)} [{cause}]"
+            cause = os.strerror(error.errno) if error.errno else str(error) or type(error).__name__
+            message = f"Cannot connect to host {first.hostname}:{_port(first)} ({cause})"
             raise DownloadConnectionRefusedError(message) from error
         return connection
 

@@ -2,12 +2,14 @@
 
 import asyncio
 import random
-from contextlib import asynccontextmanager
+import struct
+from contextlib import asynccontextmanager, closing
 from itertools import pairwise
+from socket import SO_LINGER, SOL_SOCKET
 
 import pytest
 import uvloop
-from loopback import Site, page
+from loopback import Reply, Site, page
 from scrapy import Request
 from scrapy.exceptions import (
     DownloadConnectionRefusedError,
@@ -21,7 +23,7 @@ from urlrules.fetch.client import Client
 from urlrules.fetch.connection import Answer, Unanswered, Unreadable
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
-HANG_UP = b""
+HANG_UP, RESET = b"", None
 
 
 @pytest.fixture(params=[asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])
@@ -52,6 +54,9 @@ async def answering(*answers):
             asked.append((writers.index(writer), head))
             answer = left.pop(0)
             for part in answer if isinstance(answer, list) else [answer]:
+                if part is RESET:
+                    linger = struct.pack("ii", 1, 0)
+                    writer.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_LINGER, linger)
                 writer.write(part) if part else writer.close()
                 await asyncio.sleep(0.01 if isinstance(answer, list) else 0)
 
@@ -185,6 +190,25 @@ def test_only_a_read_is_sent_again_and_only_if_an_idle_connection_closed(run):
     run(work)
 
 
+@pytest.mark.parametrize(("end", "flags"), [(HANG_UP, []), (RESET, ["dataloss"])])
+def test_a_body_of_no_stated_length_is_whole_only_if_it_ends_in_order(run, end, flags):
+    async def work(client):
+        async with answering([b"HTTP/1.1 200 OK\r\n\r\nSome", b" more", end]) as (url, _):
+            assert (await client.download(Request(url))).flags == flags
+
+    run(work)
+
+
+def test_such_a_body_needs_no_closing_message_from_tls(run, certificate):
+    site = Site({"/": lambda _: Reply(iter([bytes(300_000)]))}, certificate=certificate)
+
+    async def work(client):
+        return await asyncio.gather(*(client.download(Request(site.url)) for _ in range(20)))
+
+    with closing(site):
+        assert {(len(it.body), *it.flags) for it in run(work)} == {(300_000,)}
+
+
 def test_a_late_answer_is_not_taken_for_the_next(run):
     async def work(client):
         async with answering(OK[:-2], OK) as (url, asked):
@@ -231,11 +255,8 @@ def test_a_proxy_alone_gets_its_password(run, certificate, proxy_is_secure):
         urls = secure.url, secure.url, "http://site.example/a"
         return [(await client.download(Request(url, **given))).css("p::text").get() for url in urls]
 
-    try:
+    with closing(secure), closing(proxy):
         assert run(work) == ["Secure", "Secure", "Plain"]
-    finally:
-        secure.close()
-        proxy.close()
     assert [hit.path for hit in proxy.hits] == [f"127.0.0.1:{secure.port}", "http://site.example/a"]
     assert [hit.headers["Proxy-Authorization"] for hit in proxy.hits] == ["Basic eA=="] * 2
     assert [hit.headers["Proxy-Authorization"] for hit in secure.hits] == [None] * 2
