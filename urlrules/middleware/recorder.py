@@ -60,7 +60,9 @@ class Recorder:
         #: Most links of a page are on the pages before it too.
         self._fetchable: dict[_Link, bool] = {}
         # A redirect that is dropped as a duplicate never reaches the downloader.
-        crawler.signals.connect(self.requested, signals.request_scheduled)
+        # This is called for every link, and a function that takes any keyword is quickest to call.
+        self._on_scheduled = lambda request, **_: self.requested(request)
+        crawler.signals.connect(self._on_scheduled, signals.request_scheduled)
         crawler.signals.connect(self._close, signals.spider_closed)
 
     def decide(self, request: Request, media_type: str | None = None) -> FilteredUrl | None:

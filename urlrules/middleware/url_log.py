@@ -1,5 +1,6 @@
 """A record of URLs for a spider that keeps its own queue."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
@@ -8,11 +9,11 @@ from urlrules.outcome import Refusal, Row
 from urlrules.rules import normalize
 from urlrules.storage.model import Entry, Page
 from urlrules.storage.opening import open_store
-from urlrules.storage.transaction import PAGE, Transaction, read_value, transact
+from urlrules.storage.transaction import PAGE, Transaction, decode, transact
 from urlrules.urls.identity import identity
 from urlrules.urls.parts import without_user_info
 
-_CHUNK = 500
+_CHUNK, _PAGES_AT_ONCE = 500, 50
 
 
 @lru_cache(10_000)
@@ -27,16 +28,15 @@ class UrlLog:
         self._store = open_store(None)
         self._on_skip = on_skip
         self._notes: list[Entry] = []
-        #: The page whose requests the spider is yielding, and their URLs so far.
-        self._page, self._links = "", list[str]()
+        #: The URLs of the requests that each of the latest pages has led to.
+        self._links: defaultdict[str, set[str]] = defaultdict(set)
         self._rows: LinkedRows | None = None
 
     def found_on(self, page: str, url: str) -> None:
         """Note that a page led to a request, whether or not its URL is new."""
-        if page != self._page:
+        if page not in self._links and len(self._links) >= _PAGES_AT_ONCE:
             self._save_links()
-            self._page = page
-        self._links.append(url)
+        self._links[page].add(url)
 
     def link(
         self,
@@ -84,12 +84,19 @@ class UrlLog:
             self._flush()
 
     def _save_links(self) -> None:
-        if not self._links:
-            return
-        key, links, self._links = _key(self._page), self._links, []
-        before = read_value(self._store, "pages", key, PAGE)
-        page = Page(0, list({*map(_key, links), *(before.links if before else ())}))
-        transact(self._store, lambda transaction: transaction.write("pages", key, page))
+        found: defaultdict[str, set[str]] = defaultdict(set)
+        for page, links in self._links.items():
+            found[_key(page)].update(map(_key, links))
+        self._links.clear()
+
+        def work(transaction: Transaction) -> None:
+            for (key, links), value in zip(
+                found.items(), transaction.read("pages", list(found)), strict=True
+            ):
+                before = decode(PAGE, value).links if value else ()
+                transaction.write("pages", key, Page(0, list(links.union(before))))
+
+        transact(self._store, work)
 
     def _flush(self) -> None:
         notes = [(_key(entry.url), entry) for entry in self._notes]

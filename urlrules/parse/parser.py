@@ -130,6 +130,7 @@ def parse_in_steps(
     start: bool = False,
     rendered: bool = False,
 ) -> Steps[ParsedPage]:
+    """As `parse`, with pauses."""
     declared = (headers.get(b"content-type") or (b"",))[-1]
     content_type = media_types.media_type_of(declared) or media_types.sniffed_type(url, body)
     page = ParsedPage(content_type, language=last_value(headers, b"content-language"))
