@@ -24,6 +24,7 @@ class RequestDefaultsMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler.settings)
 
+    # Like its neighbours, a coroutine: Scrapy would wrap a plain result in one, at more cost.
     async def process_request(self, request: Request) -> None:
         if self._timeout:
             request.meta.setdefault("download_timeout", self._timeout)

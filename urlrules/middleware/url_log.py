@@ -90,9 +90,8 @@ class UrlLog:
         self._links.clear()
 
         def work(transaction: Transaction) -> None:
-            for (key, links), value in zip(
-                found.items(), transaction.read("pages", list(found)), strict=True
-            ):
+            stored = transaction.read("pages", list(found))
+            for (key, links), value in zip(found.items(), stored, strict=True):
                 before = decode(PAGE, value).links if value else ()
                 transaction.write("pages", key, Page(0, list(links.union(before))))
 

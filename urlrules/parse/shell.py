@@ -59,14 +59,16 @@ def runs(script: Element) -> bool:
 
 
 def has_prose(body: Element) -> bool:
-    """Whether the first paragraphs show that there is no `short_text`. This spares the menus."""
+    """Whether the first paragraphs or the main element have enough text. This spares the menus."""
     size = 0
     for paragraph in islice(body.iter_elements("p"), _FIRST_PARAGRAPHS):
         if paragraph.closest(_NOT_CONTENT_CSS) is None:
             size += sum([len(it.data.strip()) for it in paragraph if type(it) is Text])
             if size > _ENOUGH_TEXT:
                 return True
-    return False
+    # An unclosed `<nav>` or `<header>` may hold it.
+    main = body.select_one("main, [role=main]")
+    return main is not None and short_text(main) is None
 
 
 def short_text(root: Element) -> str | None:

@@ -103,6 +103,12 @@ def test_a_page_with_content_or_a_function_is_no_stub():
     assert parsed("<script>function go() { location = '/new' }</script><p>Hi").redirect is None
 
 
+@pytest.mark.parametrize("unclosed", ["nav", "header"])
+def test_a_main_element_inside_an_unclosed_menu_is_no_shell(unclosed):
+    assert not parsed(f"<body><{unclosed}><main>{POST}</main>{APP}").needs_browser
+    assert parsed(f"<body><{unclosed}>{POST}</{unclosed}><main id=app></main>{APP}").needs_browser
+
+
 def test_a_thread_inside_noscript_is_read_as_it_is():
     thread = f"<h1>Topic</h1>{POST}<a href=/next>next page</a><p>Best with JavaScript enabled"
     page = parsed(f"<body><div id=app></div><noscript>{thread}</noscript>{APP}")
