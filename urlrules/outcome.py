@@ -31,6 +31,9 @@ REASONS = {
     "failed": "It could not be fetched.",
 }
 
+#: The reasons of URLs that are not the site's.
+ELSEWHERE = frozenset({"malformed", "scheme", "off-site"})
+
 
 class Refusal(NamedTuple):
     """Why a URL is left out. Without a ``detail``, the reason's own words say enough."""

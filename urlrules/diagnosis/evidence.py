@@ -65,6 +65,14 @@ class Evidence:
                 if (is_kept or entry.reason in _ANSWERS) and not entry.sitemap_level:
                     yield key, entry
 
+    def by_content(self) -> list[list[str]]:
+        """The keys of the sample's kept pages, a list for each content."""
+        groups: dict[str, list[str]] = defaultdict(list)
+        for key, entry in self.sample:
+            if entry.state == "kept":
+                groups[entry.hash].append(key)
+        return list(groups.values())
+
     def page(self, key: str) -> Page | None:
         return self._pages.read([key]).get(key)
 

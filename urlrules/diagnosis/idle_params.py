@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -31,12 +31,8 @@ class IdleParam(NamedTuple):
 
 
 def idle_params(evidence: Evidence) -> Iterator[IdleParam]:
-    by_content: dict[str, list[str]] = defaultdict(list)
-    for key, entry in evidence.sample:
-        if entry.state == "kept":
-            by_content[entry.hash].append(key)
     repeats: Counter[str] = Counter()
-    for keys in by_content.values():
+    for keys in evidence.by_content():
         if len(keys) > 1:
             for name in {name for key in keys[:100] for name in _NAME.findall(key)}:
                 repeats[name] += len(keys) - len(set(map(ParamStripper([name]).strip, keys)))

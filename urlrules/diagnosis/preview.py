@@ -12,11 +12,10 @@ from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.frontier.keeping import cap_reached
 from urlrules.frontier.views import SITEMAP_KEY
 from urlrules.options.definition import Options
+from urlrules.outcome import ELSEWHERE
 from urlrules.rules import Rule, Rules
 from urlrules.storage.model import Entry
 from urlrules.urls.identity import ParamStripper
-
-_ELSEWHERE = ("malformed", "scheme", "off-site")
 
 
 class Dropped(NamedTuple):
@@ -72,7 +71,7 @@ def preview(site: StoredSite, options: Options) -> Preview:
         if entry.state != "kept" or entry.sitemap_level or replay.policy.is_removed(key):
             continue
         result.kept_before += 1
-        new_key = replay.policy.stripper.key(key) if strips_others else key
+        new_key = replay.policy.key(key) if strips_others else key
         if (now := after.get(new_key)) is None:
             result.cut_off.append(CutOff(entry.url, blockers.behind(entry)))
         elif now.state != "kept":
@@ -152,9 +151,9 @@ class _Blockers:
 
 
 def _site_urls(site: StoredSite, after: dict[str, Entry]) -> Iterator[Entry]:
-    yield from (entry for entry in after.values() if entry.reason not in _ELSEWHERE)
+    yield from (entry for entry in after.values() if entry.reason not in ELSEWHERE)
     for key, entry in site.entries.items():
-        if key not in after and entry.reason not in _ELSEWHERE:
+        if key not in after and entry.reason not in ELSEWHERE:
             yield entry
 
 

@@ -24,11 +24,7 @@ class Walls:
 
     def __init__(self, evidence: Evidence, options: Options, interface: Interface) -> None:
         self._evidence, self._options, self._interface = evidence, options, interface
-        groups: dict[str, list[str]] = defaultdict(list)
-        for key, entry in evidence.sample:
-            if entry.state == "kept":
-                groups[entry.hash].append(key)
-        largest = sorted(groups.values(), key=len, reverse=True)[:5]
+        largest = sorted(evidence.by_content(), key=len, reverse=True)[:5]
         pages = evidence.pages([keys[0] for keys in largest])
         self._alike = [(keys, pages[keys[0]]) for keys in largest if keys[0] in pages]
         #: The contents that a hint has shown to be a notice in the place of pages.

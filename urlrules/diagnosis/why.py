@@ -138,7 +138,7 @@ class Inquiry:
         chain = {entry.url: None}
         while entry.referrer and entry.referrer not in chain:
             chain[entry.referrer] = None
-            key = self._policy.stripper.key(entry.referrer)
+            key = self._policy.key(entry.referrer)
             was_listed = entry.source == "sitemap" or entry.sitemap_level > 1
             sitemap = self._entry(SITEMAP_KEY + key) if was_listed or entry.sitemap_level else None
             if not (parent := sitemap or self._entry(key)):
@@ -169,7 +169,7 @@ class Inquiry:
         url, passed = None, {entry.url}
         while entry.reason == "duplicate" and entry.detail:
             url = entry.detail.rpartition(" ")[2]
-            if url in passed or not (other := self._entry(self._policy.stripper.key(url))):
+            if url in passed or not (other := self._entry(self._policy.key(url))):
                 break
             passed.add(url)
             entry = other

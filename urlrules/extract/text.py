@@ -1,6 +1,5 @@
 """Plain text from a tree: a line for each block, a tab between cells, `<pre>` as it is."""
 
-from collections.abc import Iterable
 from itertools import repeat
 
 from turbohtml import Element, PlainText, Text
@@ -22,20 +21,15 @@ def plain_text(content: Simplified) -> str:
     text = content.root.to_text(_LAYOUT)
     if content.loose_rows:
         text = text.replace(_CELL, "\t")
-    text = "\n".join(filter(None, _trimmed(text.split("\n"), "\t" in text)))
+    lines = text.split("\n")
+    for at, line in enumerate(lines):  # In place, since a huge table's lines fill much memory.
+        if line:
+            lines[at] = _row(line) if "\t" in line else line.lstrip(" ").rstrip()
+    text = "\n".join(filter(None, lines))
     if not codes:
         return text
     flows = text.split(_CODE)
     return "".join(flow + code for flow, code in zip(flows, [*codes, ""], strict=True))
-
-
-def _trimmed(lines: list[str], has_rows: bool) -> Iterable[str]:
-    if not has_rows:
-        return map(str.lstrip, map(str.rstrip, lines), repeat(" "))
-    for at, line in enumerate(lines):  # In place, since a huge table's lines fill much memory.
-        if line:
-            lines[at] = _row(line) if "\t" in line else line.lstrip(" ").rstrip()
-    return lines
 
 
 def _row(line: str) -> str:

@@ -16,8 +16,8 @@ from urlrules.fetch.private_addresses import AddressGuard, look_up
 
 #: Idle connections are kept for one to two times this long, and so many that files do not run out.
 _KEEP_ALIVE, _MAX_IDLE = 10, 400
-#: The seconds for which a name's addresses are used, and the head start that each one gets.
-_NAME_LIFE, _HEAD_START = 10, 0.25
+#: The seconds' head start that each of a name's addresses gets.
+_HEAD_START = 0.25
 
 
 class Route(NamedTuple):
@@ -36,7 +36,8 @@ class Pool:
         self._guard, self._verifies = guard, verifies
         self._idle: dict[Route, list[tuple[float, Connection]]] = {}
         self._idle_count = 0
-        self._names: dict[tuple[str, int, bool], tuple[float, list[AddrInfoType]]] = {}
+        #: The addresses that were looked up since the last sweep.
+        self._names: dict[tuple[str, int, bool], list[AddrInfoType]] = {}
         self._sweep: asyncio.TimerHandle | None = None
 
     def take(self, route: Route) -> Connection | None:
@@ -78,10 +79,9 @@ class Pool:
 
     async def _connect(self, server: can_ada.URL, *, is_proxy: bool) -> Connection:
         key = server.hostname, _port(server), is_proxy
-        since, addresses = self._names.get(key, (0, []))
-        if not addresses or time.monotonic() - since > _NAME_LIFE:
+        if not (addresses := self._names.get(key)):
             addresses = await look_up(key[0], key[1], None if is_proxy else self._guard)
-            self._names[key] = time.monotonic(), addresses
+            self._names[key] = addresses
             self._sweep_later()
         sock = await start_connection(addresses, happy_eyeballs_delay=_HEAD_START)
         is_tls = server.protocol == "https:"
@@ -123,7 +123,8 @@ class Pool:
     def _expire(self) -> None:
         self._sweep = None
         self._forget(before=time.monotonic() - _KEEP_ALIVE)
-        if self._idle or self._names:
+        self._names.clear()
+        if self._idle:
             self._sweep_later()
 
     def _forget(self, *, before: float) -> None:
@@ -133,7 +134,6 @@ class Pool:
                 idle.pop(0)[1].transport.abort()
             if not idle:
                 del self._idle[route]
-        self._names = {key: it for key, it in self._names.items() if it[0] >= before}
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

@@ -216,7 +216,7 @@ class CrawlPolicy:
                 return filtered.refusal
         if self._unsafe and (refusal := self._unsafe.refusal(url, is_link=kind == "page")):
             return refusal
-        is_removed = kind == "page" and self.stripper.key(url) in self._removed
+        is_removed = kind == "page" and self.key(url) in self._removed
         return Refusal("removed") if is_removed else None
 
     def method_refusal(self, method: str) -> Refusal | None:

@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Document, Element
 
+from urlrules.extract.tree import collapse
+
 _LONGEST_NOTICE = 600
 _NOT_FOUND = (
     "not found", "not be found", "n't be found", "n’t be found", "not find", "n't find", "n’t find",
@@ -38,7 +40,7 @@ def load_more_control(tree: Document, buttons: list[Element], hrefs: list[str]) 
     if not _NOWHERE.isdisjoint(hrefs):
         controls += tree.select("a:is([href='#'], [href^='javascript:'])")[-_MOST_CONTROLS:]
     for control in controls:
-        if _LOAD_MORE.fullmatch(" ".join(control.text[:200].split())):
+        if _LOAD_MORE.fullmatch(collapse(control.text[:200])):
             return _selector(control, tree)
     return None
 

@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain, zip_longest
 
-from urlrules.outcome import Row
+from urlrules.outcome import ELSEWHERE, Row
 from urlrules.rules import Rule, Rules
 
-_ELSEWHERE = frozenset({"malformed", "scheme", "off-site"})
 _OVERRULING = frozenset({"off-site", "extension", "excluded"})
 _MAX_ORIGINS = 1000
 _DEAD = (404, 410)
@@ -64,12 +63,12 @@ class Tally:
         url, reason = row.url, row.reason
         for rule in rules.matching(url, row.link_text):
             key = id(rule)
-            self._hits[key] += reason not in _ELSEWHERE
+            self._hits[key] += reason not in ELSEWHERE
             if reason not in _OVERRULING:
                 self._refused[key] = None
             elif (first := self._refused.setdefault(key, row)) and first.reason == "off-site":
                 self._refused[key] = row
-        if reason not in _ELSEWHERE:
+        if reason not in ELSEWHERE:
             origin = url[: url.find("/", len("https://"))]
             if origin in self.origins or len(self.origins) < _MAX_ORIGINS:
                 self.origins[origin] += 1
