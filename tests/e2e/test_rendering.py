@@ -176,6 +176,39 @@ def test_only_the_pages_that_need_it_are_rendered(serve, crawl, sockets):
     assert 1 <= done.stat("urlrules/browser/most_tabs") <= 8
 
 
+def test_work_that_makes_no_request_and_sets_no_timer_is_waited_for(serve, crawl):
+    worker = "const w = new Worker('/worker.js'); w.onmessage = event => show(event.data);"
+    scripts = {
+        "/worker": worker,
+        "/more": f"show('First. '); {worker}",
+        "/asked": f"show('First. '); {worker} w.addEventListener('message', "
+        "() => w.postMessage(' Second.'), {once: true})",
+        "/silent": "show('First.'); new Worker('/silent.js')",
+        "/animation": "root.animate({}, 1000).finished.then(() => show('Drawn'))",
+        "/frames": "const tick = now => now > 1500 ? show('Drawn') : requestAnimationFrame(tick);"
+        "tick(0)",
+        "/never": "",
+    }
+    site = serve({path: app(script) for path, script in scripts.items()})
+    site.routes |= {
+        "/worker.js": javascript(
+            "const work = () => { for (const end = Date.now() + 700; Date.now() < end;); };"
+            "work(); postMessage('Worked.'); onmessage = it => { work(); postMessage(it.data); }"
+        ),
+        "/silent.js": javascript(""),
+    }
+    done = crawl(site, url=[site.origin + path for path in scripts], discover="links")
+    assert texts(done) == {
+        "/worker": "Worked.",
+        "/more": "First. Worked.",
+        "/asked": "First. Worked. Second.",
+        "/silent": "First.",
+        "/animation": "Drawn",
+        "/frames": "Drawn",
+        "/never": "",
+    }
+
+
 def test_an_application_on_https(serve, crawl, sockets, certificate):
     script = f"""
         import('/module.js').then(it => show(`${{it.words}} ${{isSecureContext}}. `)).then(() => {{

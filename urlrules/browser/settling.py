@@ -13,7 +13,7 @@ from urlrules.errors import TooLarge
 from urlrules.parse.html import Document
 
 _POLL = 0.05
-#: Seconds without a request, a change or a short timer after which a page has settled.
+#: Seconds without a request, a change, a short timer or a busy worker after which a page is quiet.
 _QUIET = 0.3
 #: Seconds after which a page that has content is read, though it polls or animates on.
 _PATIENCE = 5
@@ -27,8 +27,8 @@ class _State(msgspec.Struct):
     parsed: bool = False
     #: Seconds since its elements or text last changed.
     idle: float = 0
-    timers: bool = False
-    short_timers: bool = False
+    #: Whether a short timer or a worker's answer is due.
+    busy: bool = False
 
 
 class Activity:
@@ -56,7 +56,9 @@ class Settling:
     """Waits for a page to come to rest. If it ``scrolls``, it does so in the page's quiet moments.
 
     A slow answer cannot be told from a long poll. So a page that shows nothing yet is waited for
-    as long as a request is open, and one that has content only while patience lasts.
+    as long as a request is open, and one that has content only while patience lasts. Some work
+    cannot be seen at all, such as compiling or reading a database, so a page that is quiet and
+    shows nothing is also waited for while patience lasts.
     """
 
     def __init__(
@@ -77,7 +79,7 @@ class Settling:
         while True:
             await asyncio.sleep(pause)
             state, now, pause = await _state(self._tab), time.monotonic(), _POLL
-            activity.stir(0 if state.short_timers or not state.parsed else state.idle)
+            activity.stir(0 if state.busy or not state.parsed else state.idle)
             if not state.parsed:
                 continue
             parsed_at = min(parsed_at, now)
@@ -93,7 +95,7 @@ class Settling:
             quiet, patient = calm >= _QUIET, now < self._patient_until
             if quiet or now >= self._deadline or not (patient or self._awaits_answer(now)):
                 self.was_cut_short = patient and self._growths > 1 and (is_due or not quiet)
-                if quiet and not (patient and state.timers):
+                if quiet and not patient:
                     return
                 if now - looked >= _QUIET:
                     looked = now
