@@ -83,7 +83,7 @@ def letters(text: str) -> str:
 
 def layout_of(page: LabelledPage) -> Layout | None:
     """The blocks, of the tree as it is when a crawl chooses the content."""
-    document = Document(page.html.encode(), "utf-8")
+    document = Document.of(page.html)
     document.show_noscript()
     if document.body is None:
         return None

@@ -19,7 +19,7 @@ from benchmarks.content import URL, Convert, print_row, with_trafilatura, with_u
 from benchmarks.labelled_pages import LabelledPage, Overlap, read_pages
 from urlrules.extract.content import Extractor
 from urlrules.extract.steps import finish
-from urlrules.parse.html import Document
+from urlrules.parse.html import Document, parse_html
 
 TYPES = ("article", "documentation", "service", "forum", "listing", "collection", "product")
 GROUPS: dict[str, Callable[[LabelledPage], bool]] = {
@@ -31,7 +31,7 @@ GROUPS: dict[str, Callable[[LabelledPage], bool]] = {
 
 def text_alone(html: bytes) -> str:
     """The work that the peers do: from bytes to main text, with no links and no metadata."""
-    document = Document(html, "utf-8")
+    document = Document(parse_html(html, "utf-8"))
     document.show_noscript()
     return finish(Extractor("text").extract(document.body, document.title, URL)).text
 

@@ -136,7 +136,7 @@ def too_large(limit: int) -> TooLarge:
 
 
 def is_empty(html: str) -> bool:
-    return Document(html.encode(errors="replace"), "utf-8").read_scripts().needs_browser
+    return Document.of(html).read_scripts().needs_browser
 
 
 async def _state(tab: Tab) -> _State:

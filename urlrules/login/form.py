@@ -17,7 +17,8 @@ from urlrules.frontier.frontier import MAX_REDIRECTS
 from urlrules.login.client import LoginError, NoAnswer, SessionClient
 from urlrules.login.cookie_file import from_playwright
 from urlrules.login.credentials import Credentials
-from urlrules.login.signs import PASSWORD, Doubt, SignReader, document_of, html_of, login_field
+from urlrules.login.signs import PASSWORD, Doubt, SignReader, html_of, login_field
+from urlrules.parse.html import Document
 from urlrules.parse.links import resolve
 from urlrules.urls.parts import is_web_url, origin_of, split_query
 
@@ -110,7 +111,7 @@ class LoginForm:
         button = form.select_one(_SUBMIT)
         if button is not None and (name := button.attr("name")) and name not in names:
             data.append((name, button.attr("value") or ""))
-        base = resolve(page.url, document_of(page.html).base or "")
+        base = resolve(page.url, Document.of(page.html).base or "")
         action = resolve(base, target) if (target := form.attr("action")) else page.url
         return await self._follow(action, data, page)
 
@@ -158,7 +159,7 @@ class LoginForm:
     def _check(self, page: _Landing) -> None:
         """A login that only seems to have worked shows at the first page."""
         form = _form_for(page.html, self._values)
-        body = document_of(page.html).body
+        body = Document.of(page.html).body
         field = None if body is None else login_field(body)
         is_back = field is not None and bool(
             {field.attr("name"), field.attr("id")} & self._values.keys()
@@ -177,7 +178,7 @@ class LoginForm:
 
     def _message(self, page: _Landing) -> str:
         """What the page says went wrong, without any value that it repeats."""
-        texts = (it.text.strip() for it in document_of(page.html).tree.select(_MESSAGES))
+        texts = (it.text.strip() for it in Document.of(page.html).tree.select(_MESSAGES))
         text = next(filter(None, texts), "")
         for value in sorted(filter(None, self._values.values()), key=len, reverse=True):
             text = text.replace(value, "***")
@@ -198,12 +199,12 @@ def _form_for(html: str, names: Iterable[str]) -> Element | None:
     def fit(form: Element) -> tuple[bool, int]:
         return login_field(form) is not None, len(wanted & _names(form))
 
-    best = max(document_of(html).tree.select("form"), key=fit, default=None)
+    best = max(Document.of(html).tree.select("form"), key=fit, default=None)
     return best if best is not None and any(fit(best)) else None
 
 
 def _fields(html: str) -> str:
     form = _form_for(html, ())
-    inputs = (document_of(html).tree if form is None else form).select(_TYPED)
+    inputs = (Document.of(html).tree if form is None else form).select(_TYPED)
     names = ", ".join(dict.fromkeys(it.attr("name") or "" for it in inputs))
     return f"The form's fields are: {names}" if names else "The page has no form"

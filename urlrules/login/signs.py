@@ -87,7 +87,7 @@ class SignReader:
         place, query = split_query(url)
         if query or place.count("/") > 3 or not place.endswith("/"):  # not the home page
             self._form_place = place.rstrip("/"), set(parse_qsl(query))
-        if body := document_of(html).body:
+        if body := Document.of(html).body:
             self._form_text = _prose(body)
 
     def is_login_url(self, url: str) -> bool:
@@ -112,7 +112,7 @@ class SignReader:
             return Signs(Doubt.HINT, f"answers HTTP {status}")
         if html is None:
             return Signs(Doubt.NONE)
-        document = document_of(html)
+        document = Document.of(html)
         document.show_noscript()
         scripts = document.read_scripts()
         moved = document.refresh or scripts.target or ""
@@ -124,12 +124,12 @@ class SignReader:
 
     def of_source(self, url: str, response: Response) -> Signs | None:
         """For a page that is not going to be rendered. An application's shell says nothing."""
-        document = document_of(html_of(response) or "")
+        document = Document.of(html_of(response) or "")
         has_form = document.body is not None and login_field(document.body) is not None
         return self._of_page(url, document) if has_form else None
 
     def of_html(self, url: str, html: str) -> Signs:
-        return self._of_page(url, document_of(html))
+        return self._of_page(url, Document.of(html))
 
     def of_rendered(self, url: str, rendered: Rendered) -> Signs | None:
         """None if the browser gave no page."""
@@ -194,10 +194,6 @@ def html_of(response: Response) -> str | None:
     media_type = media_type_of(response.headers.get(b"Content-Type"))
     is_html = media_type in HTML_TYPES or not media_type
     return response.text if is_html and isinstance(response, TextResponse) else None
-
-
-def document_of(html: str) -> Document:
-    return Document(html.encode(errors="replace"), "utf-8")
 
 
 def login_field(root: Element) -> Element | None:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from html import escape
-from typing import NamedTuple, cast
+from typing import NamedTuple, Self, cast
 
 import turbohtml
 from turbohtml import Axis, Element, Text
@@ -42,23 +42,24 @@ class Scripts(NamedTuple):
     needs_browser: bool = False
 
 
+def parse_html(html: bytes, charset: str | None, *, xhtml: bool = False) -> turbohtml.Document:
+    """A page's tree, decoded as a browser would. Raises TooLarge for too many elements."""
+    check_size(html)
+    tree = _tree(_as_html(html) if xhtml else html, charset)
+    if not xhtml and (body := _body(tree)) is not None and len(body) == 0 and b"/>" in html:
+        # In XHTML that is served as HTML, `<title/>` or `<script/>` has swallowed the page.
+        return _tree(_as_html(html), charset)
+    return tree
+
+
 class Document:
-    """A parsed page, decoded as a browser would. Raises TooLarge for too many elements.
+    """What a parsed page says.
 
     URLs (`base`, `refresh`, the relations and the links) are as the page wrote them.
     """
 
-    def __init__(
-        self, html: bytes, charset: str | None = None, agent: str = AGENT, *, xhtml: bool = False
-    ) -> None:
-        check_size(html)
-        self._agent = agent
-        self.tree = _tree(_as_html(html) if xhtml else html, charset)
-        self.body = self._body()
-        if self.body is not None and len(self.body) == 0 and b"/>" in html and not xhtml:
-            # In XHTML that is served as HTML, `<title/>` or `<script/>` has swallowed the page.
-            self.tree = _tree(_as_html(html), charset)
-            self.body = self._body()
+    def __init__(self, tree: turbohtml.Document, agent: str = AGENT) -> None:
+        self.tree, self.body, self._agent = tree, _body(tree), agent
         self.encoding = (self.tree.encoding or "utf-8").lower()
         self.title: str | None = None
         self.description: str | None = None
@@ -72,6 +73,11 @@ class Document:
         self._tags = self._find_tags()
         self._shows_noscript = False
         self._read_head()
+
+    @classmethod
+    def of(cls, html: str) -> Self:
+        """The document of HTML that is text already, such as a browser's."""
+        return cls(parse_html(html.encode(errors="replace"), "utf-8"))
 
     def hrefs(self) -> list[str]:
         """Every link and frame target, in document order."""
@@ -113,9 +119,6 @@ class Document:
         if target := next(filter(None, targets), None):
             return Scripts(target)
         return Scripts(None, is_shell(self.body, text, scripts, self._tags["noscript"]))
-
-    def _body(self) -> Element | None:
-        return self.tree.root and self.tree.root.find("body", axis=Axis.CHILDREN)
 
     def _find_tags(self) -> defaultdict[str, list[Element]]:
         # Stray markup pushes head tags into the body, so the whole tree is searched.
@@ -161,6 +164,10 @@ class Document:
             self.language = self.language or collapse(content) or None
         elif name == "refresh" and meta.attr("name") is None:
             self.refresh = self.refresh or refresh_target(content)
+
+
+def _body(tree: turbohtml.Document) -> Element | None:
+    return tree.root and tree.root.find("body", axis=Axis.CHILDREN)
 
 
 def _tree(html: bytes, charset: str | None) -> turbohtml.Document:

@@ -20,7 +20,7 @@ from urlrules.extract.visible import visible_lines
 from urlrules.parse import media_types, obstacles
 from urlrules.parse.directives import AGENT, refresh_target, robots_directives
 from urlrules.parse.fields import Fields
-from urlrules.parse.html import Document
+from urlrules.parse.html import Document, parse_html
 from urlrules.parse.links import resolve, resolve_all
 from urlrules.parse.markdown_links import markdown_links
 from urlrules.parse.relations import Relations
@@ -143,7 +143,9 @@ def parse_in_steps(
     for value in headers.get(b"x-robots-tag", ()):
         _direct(page, config, *robots_directives(value.decode("latin-1"), config.agent))
     if reader := _READERS.get(response.media_type):
+        yield
         yield from reader(page, response, config)
+        yield
     page.hash = page.hash or digest(body)
     if b"link" in headers:
         _read_link_headers(page, url, headers[b"link"], config)
@@ -159,7 +161,9 @@ def last_value(headers: Mapping[bytes, Sequence[bytes]], name: bytes) -> str | N
 
 def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> Steps[None]:
     xhtml = response.media_type == "application/xhtml+xml"
-    document = Document(response.body, response.charset, config.agent, xhtml=xhtml)
+    tree = parse_html(response.body, response.charset, xhtml=xhtml)
+    yield
+    document = Document(tree, config.agent)
     yield
     page.html, page.encoding = response.body, document.encoding
     page.title, page.description = document.title, document.description
@@ -174,9 +178,11 @@ def _read_html(page: ParsedPage, response: _Response, config: ParseConfig) -> St
     page.load_more = document.load_more_control(hrefs)
     if config.fields:
         page.fields = config.field_reader.read(document.tree, base)
+    yield
     texts = document.link_texts() if config.link_text else []
     _set_links(page, response, config, base, hrefs, texts)
     _add_relations(page, config, response.url, base, document.relations)
+    yield
     if not response.rendered:
         document.show_noscript()
     target, page.needs_browser = document.read_scripts()

@@ -40,8 +40,10 @@ class SiteScheduler(BaseScheduler):
         return self._ready.popleft() if self._ready else None
 
     def fill(self) -> None:
-        """Have a request ready. It goes by way of the engine, where extensions may refuse it."""
-        while not self._ready and (request := self._dispatcher.next_request()):
-            self._crawler.engine.crawl(request)
-            if request not in self._ready:
-                self._dispatcher.drop(request.meta[TASK], Refusal("ignored"))
+        """Have requests ready. They go by way of the engine, where extensions may refuse them."""
+        ready = self._ready
+        while not ready and (requests := list(iter(self._dispatcher.next_request, None))):
+            for request in requests:
+                self._crawler.engine.crawl(request)
+                if not ready or ready[-1] is not request:
+                    self._dispatcher.drop(request.meta[TASK], Refusal("ignored"))

@@ -3,7 +3,7 @@ from parsing import parsed
 
 from urlrules.extract.visible import visible
 from urlrules.parse.directives import robots_directives
-from urlrules.parse.html import Document
+from urlrules.parse.html import Document, parse_html
 
 PROSE = "<p>" + "A sentence of ordinary length about nothing much. " * 8 + "</p>"
 APP = '<script src="/static/app.js"></script>'
@@ -35,9 +35,8 @@ MENU = '<header><h1>Shop</h1><nav><a href="/">Home</a> <a href="/help">Help</a><
     ],
 )
 def test_metadata(html, attribute, expected):
-    assert (
-        getattr(Document(html if isinstance(html, bytes) else html.encode()), attribute) == expected
-    )
+    tree = parse_html(html if isinstance(html, bytes) else html.encode(), None)
+    assert getattr(Document(tree), attribute) == expected
 
 
 @pytest.mark.parametrize(
@@ -54,7 +53,7 @@ def test_metadata(html, attribute, expected):
     ],
 )
 def test_refresh(content, target):
-    assert Document(f'<meta http-equiv="Refresh" content="{content}">'.encode()).refresh == target
+    assert Document.of(f'<meta http-equiv="Refresh" content="{content}">').refresh == target
 
 
 @pytest.mark.parametrize(
@@ -94,7 +93,7 @@ def test_robots_directives(value, expected):
     ],
 )
 def test_links(html, anchors):
-    document = Document(html.encode())
+    document = Document.of(html)
     assert list(zip(document.hrefs(), document.link_texts(), strict=True)) == anchors
 
 

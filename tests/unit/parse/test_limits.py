@@ -5,7 +5,7 @@ from urlrules.parse.html import Document
 
 
 def hrefs(html):
-    return Document(html.encode()).hrefs()
+    return Document.of(html).hrefs()
 
 
 def repeated(markup, times):

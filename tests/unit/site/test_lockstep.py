@@ -31,6 +31,23 @@ def test_small_pages_take_each_step_together_and_a_large_one_goes_alone():
     asyncio.run(work())
 
 
+def test_after_pages_that_came_together_the_next_few_turns_are_waited_for():
+    async def order_of_steps(lockstep):
+        first = lockstep.parse(steps("a", taken := []), 9)
+        for _ in range(4):
+            await asyncio.sleep(0)
+        await asyncio.gather(first, lockstep.parse(steps("b", taken), 9))
+        return "".join(taken)
+
+    async def work():
+        lockstep = Lockstep()
+        assert await order_of_steps(lockstep) == "aabb"
+        await asyncio.gather(*(lockstep.parse(steps(name, []), 9) for name in "ab"))
+        assert await order_of_steps(lockstep) == "abab"
+
+    asyncio.run(work())
+
+
 def test_a_page_that_fails_or_is_called_off_harms_no_other():
     async def work():
         lockstep, taken = Lockstep(), []
