@@ -2,6 +2,7 @@ import pytest
 
 from urlrules.errors import TooLarge
 from urlrules.parse.html import Document
+from urlrules.parse.limits import check_size
 
 
 def hrefs(html):
@@ -70,9 +71,17 @@ def test_a_tag_may_have_many_attributes():
         ("", "<p>", 2_000_001, "It has over 2,000,000 elements"),
         (repeated("<p><b id=#>", 16), "<p>text", 150_000, "unclosed"),
         ("</b>" * 16 + repeated("<p><B title='>' id=#>", 16), "<p>text", 150_000, "unclosed"),
+        (repeated("<p><b id=#>", 16), "<p><b>text</b>", 150_000, "unclosed"),
     ],
-    ids=["elements", "copies", "copies after stray end tags"],
+    ids=["elements", "copies", "copies after stray end tags", "copies among closed tags"],
 )
 def test_a_tree_that_would_fill_the_memory_is_refused(start, markup, times, cause):
     with pytest.raises(TooLarge, match=cause):
         hrefs(start + markup * times)
+
+
+def test_an_unclosed_anchor_is_copied_only_up_to_the_next_link():
+    paragraphs = b"<p>text" * 1_100_000
+    assert check_size(b"<a name=top><a href=/>link</a>" + paragraphs) is None
+    with pytest.raises(TooLarge, match="unclosed"):
+        check_size(b"<a name=top><b>bold</b>" + paragraphs)
