@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
@@ -9,13 +10,13 @@ from urlrules.diagnosis.restoring import restored_policy, start_urls
 from urlrules.filtering.crawl_policy import CrawlPolicy
 from urlrules.frontier import twins
 from urlrules.frontier.counters import LINKS_INSTEAD
-from urlrules.frontier.keeping import Keeper
+from urlrules.frontier.discovery import canonical_key, improved, offers_of
 from urlrules.frontier.listings import Listed, listings
 from urlrules.frontier.policy import Offer
 from urlrules.frontier.views import SITEMAP_KEY, RoundPages
 from urlrules.options.definition import Options
 from urlrules.sitemaps.reader import Listing
-from urlrules.storage.model import Entry, Link, Page
+from urlrules.storage.model import Entry, Page
 from urlrules.storage.store import Store
 from urlrules.storage.transaction import entries, stored_crawl
 from urlrules.urls.identity import ParamStripper
@@ -60,7 +61,6 @@ class Replay:
     def __init__(self, site: StoredSite, options: Options) -> None:
         self._site = site
         self.policy: CrawlPolicy = restored_policy(site.store, site.plan, site.starts, options)
-        self._keeper = Keeper(site.store, site.crawl, self.policy)
         self._follows_links = options.discover != "sitemap" or LINKS_INSTEAD in site.store.counters
         self.outcomes: dict[str, Entry] = {}
         self._by_depth: dict[int, list[str]] = defaultdict(list)
@@ -105,21 +105,11 @@ class Replay:
                 yield policy.admit(root)
 
     def _offer(self, offers: Iterable[Offer]) -> None:
-        outcomes = self.outcomes
         for key, offer in offers:
-            known = outcomes.get(key)
-            if known is not None:
-                if offer.state != "queued":
-                    continue
-                if known.visited or known.state == "queued":
-                    is_closer = (offer.depth, offer.hops) < (known.depth, known.hops)
-                    if offer.wanted and not known.wanted:
-                        offer.depth = min(offer.depth, known.depth)
-                    elif known.visited or not is_closer:
-                        continue
-            outcomes[key] = offer
-            if offer.state == "queued":
-                self._by_depth[offer.depth].append(key)
+            if better := improved(self.outcomes.get(key), offer):
+                self.outcomes[key] = better
+                if better.state == "queued":
+                    self._by_depth[better.depth].append(key)
 
     def _visit(self, keys: list[str], depth: int) -> None:
         names = [self.stand_ins.get(key, key) for key in keys] if self.stand_ins else keys
@@ -173,25 +163,17 @@ class Replay:
         if by_type and (refusal := policy.type_refusal(entry, by_type)):
             entry.skip(*refusal)
             return
-        canonical = self._keeper.canonical(entry, page) if page.canonical else None
         if refusal := policy.refusal(entry, page):
             entry.skip(*refusal)
         else:
             entry.state, entry.hash = "kept", page.hash
-            entry.canonical = canonical[0] if canonical and canonical[0] != key else None
+            entry.canonical = canonical_key(policy, key, entry, page)
         if entry.orphan or not self._follows_links:
             return
-        if not self._offered.issuperset(page.links):
-            links = [link for link in page.links if link not in self._offered]
-            offers = [policy.follow(Link.unpack(link), entry, page) for link in links]
-            if not entry.hops and not page.nofollow:
-                pairs = zip(links, offers, strict=True)
-                self._offered.update(link for link, (_, it) in pairs if it.reason != "trap")
-            self._offer(offers)
-        if canonical and canonical[1].state == "queued":
-            self._offer([canonical])
-        if page.feeds:
-            self._offer(policy.feeds(entry, page))
+        links = list(filterfalse(self._offered.__contains__, page.links))
+        offers, settled = offers_of(policy, entry, page, links)
+        self._offered.update(settled)
+        self._offer(offers)
 
     def _skip_duplicates(self) -> None:
         by_hash: dict[str, str] = {}

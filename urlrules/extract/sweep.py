@@ -34,6 +34,7 @@ from urlrules.extract.tree import HEADINGS, parent_of, remove, words
 _ARTICLE = 1500
 _MAX_DOUBTS = 12  # Nested elements that are measured and kept. This bounds the work on a page.
 _LISTS = ("ul", "ol")
+_UNNAMED = (Part.UNKNOWN, False)
 _WRAPPERS = words("tbody tr td font")
 
 
@@ -51,12 +52,13 @@ def sweep_main(main: Element, title: str) -> None:
     sweep.remove()
 
 
-def _named_or_lists(root: Element) -> Iterator[tuple[Element, Part, bool]]:
+def _named_or_lists(root: Element) -> dict[Element, tuple[Part, bool]]:
     """The containers that may be boilerplate even in the midst of the content, with `part_of`."""
-    for node in root.iter_elements(CONTAINERS):
-        part, declared = part_of(node, tag := node.tag)
-        if part or tag in _LISTS:
-            yield node, part, declared
+    return {
+        node: named
+        for node in root.iter_elements(CONTAINERS)
+        if (named := part_of(node, tag := node.tag))[0] or tag in _LISTS
+    }
 
 
 def _with_ancestors(nodes: Iterable[Element]) -> set[Node]:
@@ -102,13 +104,14 @@ class _Sweep:
     def __init__(self, root: Element, title: str) -> None:
         self._root = root
         self._title = title
+        self._parts = _named_or_lists(root)
         self._begun = False  # Whether a heading or a sentence has been kept.
         self._boilerplate: list[tuple[Element, Part]] = []
 
     def walk(self) -> None:
         """Judge each container by its name and by where it stands."""
         places = [_Place(children(self._root), in_article=False, is_body=True)]
-        telling = _with_ancestors(node for node, _, _ in _named_or_lists(self._root))
+        telling = _with_ancestors(self._parts)
         while places:
             place = places[-1]
             for node in place.children:
@@ -126,7 +129,7 @@ class _Sweep:
         place = _Place(iter(()), in_article=True)
         settled: set[Element] = set()
         doubts: Counter[Element] = Counter()
-        for node, part, declared in _named_or_lists(self._root):
+        for node, (part, declared) in self._parts.items():
             if node in settled:
                 continue
             if part > Part.CONTENT and doubts[node] < _MAX_DOUBTS:
@@ -152,7 +155,7 @@ class _Sweep:
             else:
                 self._begun = self._begun or tag in HEADINGS or at_least(node, SENTENCE)
             return None
-        part, declared = part_of(node, tag)
+        part, declared = self._parts.get(node, _UNNAMED)
         at_edge = place.doubts_by_position or not (self._begun or place.in_article)
         doubted = part > Part.CONTENT or (part is Part.UNKNOWN and at_edge)
         if part is Part.CONTENT:

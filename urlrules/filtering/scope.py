@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 import can_ada
 
-from urlrules.rules import Domains, normalize
-from urlrules.urls.identity import identity
+from urlrules.rules import Domains
+from urlrules.urls.identity import identity, page_form
 from urlrules.urls.parts import hostname, is_web_url, registered_domain, site_of
-from urlrules.urls.routes import normal_route
 
 #: Marks a single page among the directories of a scope.
 _PAGE = "="
@@ -41,13 +40,13 @@ class Scope:
 
     def part(self, url: str) -> str:
         """What a start URL adds to the scope."""
-        return self._part(_form(url))
+        return self._part(page_form(url))
 
     def landing_part(self, url: str) -> str:
         """What a start URL's redirect adds: only the page, if its directory is a wider one."""
         part = self.part(url)
         if self._kind == "directory" and any(it.startswith(f"{part}/") for it in self.parts):
-            return _PAGE + _place(_form(url))
+            return _PAGE + _place(page_form(url))
         return part
 
     def covers(self, form: str) -> bool:
@@ -74,10 +73,6 @@ class Scope:
             return registered_domain(hostname(form))
         place = _place(form)
         return place if self._kind == "page" else _directory(place)
-
-
-def _form(url: str) -> str:
-    return form + normal_route(url) if (form := normalize(url)) else url
 
 
 def _directory(place: str) -> str:

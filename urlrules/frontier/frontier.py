@@ -15,6 +15,7 @@ from urlrules.frontier.counters import (
     LINKS_INSTEAD,
     STARTS_ANSWERED,
 )
+from urlrules.frontier.discovery import improved, offers_of
 from urlrules.frontier.keeping import Keeper, cap_reached
 from urlrules.frontier.listings import record_listing
 from urlrules.frontier.policy import Offer, Policy
@@ -28,8 +29,6 @@ MAX_REDIRECTS = 20
 NOT_FOUND = (404, 410)
 _COOKIE_ROUNDS = 2
 _MEMO_SIZE = 100_000
-_SOURCE_RANK = {"start": 0, "sitemap": 1, "link": 2}
-_UNWANTED = ("not-indexed", "not-included")
 
 
 class Frontier:
@@ -211,16 +210,8 @@ class Frontier:
             elif not self.sitemap_only or transaction.counter(LINKS_INSTEAD):
                 depth, known = parent.depth + 1, self._stored.get
                 links = [link for link in page.links if known(link, inf) > depth]
-                offers = [self.policy.follow(Link.unpack(link), parent, page) for link in links]
-                if not parent.hops and not page.nofollow:
-                    for link, (_, offer) in zip(links, offers, strict=True):
-                        if offer.reason != "trap":
-                            stored[link] = depth
-                # A canonical URL is followed as a link is, but nobody misses one that is not.
-                canonical = self.keeper.canonical(parent, page)
-                if canonical and canonical[1].state == "queued":
-                    offers.append(canonical)
-                offers += self.policy.feeds(parent, page) if page.feeds else ()
+                offers, settled = offers_of(self.policy, parent, page, links)
+                stored.update(dict.fromkeys(settled, depth))
                 work += self.merge(transaction, offers)
         return stored
 
@@ -230,18 +221,13 @@ class Frontier:
         transaction.load(key for key, _ in offers)
         for key, offer in offers:
             known = transaction.entry(key)
-            if known is None:
-                transaction.put(key, offer)
-            elif offer.state != "queued":
+            if (better := improved(known, offer)) is None:
                 continue
-            elif known.state == "skipped" and not known.visited:
-                transaction.put(key, replace(offer, waiters=known.waiters))
-            elif not offer.orphan and (better := _improved(known, offer)) != known:
-                transaction.put(key, better)
-                moved = better.depth < known.depth or better.hops < known.hops or known.orphan
-                if moved and better.visited and (page := self.page(key)):
+            transaction.put(key, better)
+            if known and (better.depth < known.depth or better.hops < known.hops or known.orphan):
+                if better.visited and (page := self.page(key)):
                     closer.append((better, page))
-                if moved and (better.reason, better.rule) == ("duplicate", TWIN):
+                if (better.reason, better.rule) == ("duplicate", TWIN):
                     self.keeper.keep(transaction, key, better)
         return closer
 
@@ -276,20 +262,6 @@ class Frontier:
         target.requeue()
         target.loops += 1
         target.url = url
-
-
-def _improved(known: Entry, offer: Entry) -> Entry:
-    better = replace(known, hops=min(known.hops, offer.hops), orphan=False)
-    better.lastmod = known.lastmod or offer.lastmod
-    better.guessed = known.guessed and offer.guessed
-    closer = (offer.depth, _SOURCE_RANK[offer.source]) < (known.depth, _SOURCE_RANK[known.source])
-    if closer or known.orphan:
-        better.depth, better.source, better.referrer = offer.depth, offer.source, offer.referrer
-    if offer.wanted and not known.wanted:
-        better.wanted, better.link_text = True, offer.link_text
-        if known.reason in _UNWANTED:
-            better.requeue()
-    return better
 
 
 @lru_cache(4096)

@@ -3,13 +3,13 @@
 from urlrules.frontier import twins
 from urlrules.frontier.changes import stamp
 from urlrules.frontier.counters import BYTES, BYTES_FULL, ITEMS, SHORTFALL, STARTS_ANSWERED
-from urlrules.frontier.policy import Offer, Policy
-from urlrules.storage.model import Crawl, Entry, Link, Page
+from urlrules.frontier.discovery import REFUSED_BY_URL, canonical_key
+from urlrules.frontier.policy import Policy
+from urlrules.storage.model import Crawl, Entry, Page
 from urlrules.storage.store import Store
 from urlrules.storage.transaction import ENTRY, Transaction, read_value
 
 _MAX_WAITERS = 100
-_REFUSED_BY_URL = ("malformed", "scheme", "off-site", "extension", "excluded", "not-included")
 
 
 class Keeper:
@@ -30,8 +30,7 @@ class Keeper:
         entry.hash, entry.detail = page.hash, page.shortfall
         entry.size = len(page.content.encode()) if page.content else 0
         entry.stamp = stamp(page, is_internal=self._policy.is_internal(entry, page))
-        offer = self.canonical(entry, page)
-        entry.canonical = offer[0] if offer and offer[0] != key else None
+        entry.canonical = canonical_key(self._policy, key, entry, page)
         if entry.canonical and _undecided(canonical := transaction.entry(entry.canonical)):
             entry.state = "waiting"
             # Those that do not fit on the list are decided when the queue runs dry.
@@ -40,13 +39,6 @@ class Keeper:
                 transaction.put(entry.canonical, canonical)
         else:
             self.keep(transaction, key, entry, is_due=is_due)
-
-    def canonical(self, entry: Entry, page: Page) -> Offer | None:
-        """The page's canonical URL, if that is another page which the crawl might keep."""
-        if not page.canonical or page.canonical == entry.url:
-            return None
-        key, offer = self._policy.follow(Link(page.canonical), entry, page)
-        return None if offer.reason in _REFUSED_BY_URL else (key, offer)
 
     def wake_waiters(self, transaction: Transaction, entry: Entry) -> None:
         """Decide on the pages that name this one as their canonical URL."""
@@ -128,4 +120,4 @@ def _count(transaction: Transaction, entry: Entry, sign: int) -> None:
 def _undecided(entry: Entry | None) -> bool:
     if entry is None or entry.state in ("queued", "waiting"):
         return True
-    return not entry.visited and entry.reason not in _REFUSED_BY_URL
+    return not entry.visited and entry.reason not in REFUSED_BY_URL

@@ -27,9 +27,12 @@ class ParamStripper:
 
     def key(self, url: str) -> str:
         """What a page is stored under."""
-        stripped = self.strip(url)
-        form = normalize(stripped)
-        return identity(form + normal_route(stripped) if form else url)
+        return identity(page_form(self.strip(url)))
+
+
+def page_form(url: str) -> str:
+    """A URL as rules see it, with its route. A malformed one stays as it is."""
+    return form + normal_route(url) if (form := normalize(url)) else url
 
 
 def identity(form: str) -> str:
