@@ -61,14 +61,16 @@ class Transaction:
     def read(self, table: Table, names: list[str], *, rare: bool = False) -> list[bytes | None]:
         """Read values, on the condition that they are still the same at the commit.
 
-        A first try takes ``rare`` ones for absent, which spares asking a server for them.
+        What this transaction has written counts. A first try takes ``rare`` ones for absent, which
+        spares asking a server for them.
         """
         values: list[bytes | None] = [None] * len(names)
         if not (rare and self._guesses):
             values = self.store.read(table, names)
         if self.store.shared:
             self.batch.read += [(table, *pair) for pair in zip(names, values, strict=True)]
-        return values
+        written = self.batch.writes.get(table)
+        return list(map(written.get, names, values)) if written else values
 
     def write(self, table: Table, key: str, value: object) -> None:
         self.batch.writes.setdefault(table, {})[key] = None if value is None else encode(value)

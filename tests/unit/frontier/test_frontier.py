@@ -88,6 +88,21 @@ def test_a_page_is_a_duplicate_only_of_a_kept_canonical_page_with_its_content(cr
     assert crawl.reasons == {"/copy": "duplicate", "/dead": "failed"}
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_of_twins_that_wait_for_one_canonical_page_one_is_kept(crawl, seed):
+    twin = page(text="same", canonical=f"{SITE}/c")
+    site = {"/": page("/a", "/a/"), "/a": twin, "/a/": twin, "/c": page(text="other")}
+    assert crawl(site, seed).keys() == {"/", "/a", "/c"}
+    assert crawl.reasons == {"/a/": "duplicate"}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_of_twins_that_come_closer_at_once_one_is_kept(crawl, seed):
+    site = {"/": page("/short", "/1"), "/1": page("/2"), "/2": page("/a/", "/a")}
+    site |= {"/short": page("/a/", "/a"), "/a": page(text="same"), "/a/": page(text="same")}
+    assert crawl(site, seed).keys() == site.keys() - {"/a/"}
+
+
 def test_a_redirect_adds_no_depth_and_a_loop_fails(crawl):
     def to(path):
         return Page(302, redirect=SITE + path)
