@@ -202,7 +202,7 @@ class Replay:
             return key in stored and stored[key].state == "kept"
 
         staying: dict[str, str] = {}
-        kept, twinned = set[str](), set[str]()
+        kept_or_twinned: set[str] = set()
         for key in sorted(
             keys,
             key=lambda it: (
@@ -213,12 +213,9 @@ class Replay:
             ),
         ):
             entry = outcomes[key]
-            # A canonical page may have given way to its twin only after it was preferred.
-            was_duplicate = key in stored and stored[key].reason == "duplicate"
-            if entry.canonical in kept or (was_duplicate and entry.canonical in twinned):
+            if entry.canonical in kept_or_twinned:
                 entry.skip("duplicate")
-            elif (twin := staying.setdefault(folded(key), key)) != key:
+                continue
+            kept_or_twinned.add(key)
+            if (twin := staying.setdefault(folded(key), key)) != key:
                 twins.skip_as_twin(entry, outcomes[twin].url)
-                twinned.add(key)
-            else:
-                kept.add(key)

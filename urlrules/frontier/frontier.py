@@ -19,7 +19,7 @@ from urlrules.frontier.discovery import improved, offers_of
 from urlrules.frontier.keeping import Keeper, cap_reached
 from urlrules.frontier.listings import record_listing
 from urlrules.frontier.policy import Offer, Policy
-from urlrules.frontier.twins import TWIN
+from urlrules.frontier.twins import is_skipped_as_twin
 from urlrules.outcome import Refusal
 from urlrules.storage.model import Crawl, Entry, Link, Page
 from urlrules.storage.store import EPOCH, Claim, Store, Table
@@ -168,7 +168,7 @@ class Frontier:
                 due = not self.store.durable or transaction.send([claim.key], run) == [claim.key]
                 entry.emitted = not self.store.durable
             needed = self.store.durable or claim.key in outbox or entry.state == "waiting"
-            needed |= entry.rule == TWIN  # It may yet turn out to be the shallower one.
+            needed |= is_skipped_as_twin(entry)  # It may yet turn out to be the shallower one.
             transaction.write(
                 self._table, claim.key, page if needed else replace(page, content=None)
             )
@@ -227,7 +227,7 @@ class Frontier:
             if known and (better.depth < known.depth or better.hops < known.hops or known.orphan):
                 if better.visited and (page := self.page(key)):
                     closer.append((better, page))
-                if (better.reason, better.rule) == ("duplicate", TWIN):
+                if is_skipped_as_twin(better):
                     self.keeper.keep(transaction, key, better)
         return closer
 

@@ -59,7 +59,7 @@ class Keeper:
         """Keep a page, unless it repeats its canonical page or a twin, or is over a cap."""
         transaction.put(key, entry)
         canonical = transaction.entry(entry.canonical) if entry.canonical else None
-        if canonical and canonical.state == "kept" and canonical.hash == entry.hash:
+        if canonical and _is_kept_or_twin(canonical) and canonical.hash == entry.hash:
             entry.skip("duplicate", None, f"It has the content of its canonical {canonical.url}")
             return
         before = read_value(self._store, "known", key, ENTRY) if self._crawl.round > 1 else None
@@ -115,6 +115,11 @@ def _count(transaction: Transaction, entry: Entry, sign: int) -> None:
     transaction.count(entry.change or "", sign)
     if entry.detail:
         transaction.count(SHORTFALL + entry.detail, sign)
+
+
+def _is_kept_or_twin(entry: Entry) -> bool:
+    """Whether its content is kept, at its own URL or at a twin's."""
+    return entry.state == "kept" or twins.is_skipped_as_twin(entry)
 
 
 def _undecided(entry: Entry | None) -> bool:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from urlrules.frontier.counters import REMOVALS
 from urlrules.frontier.frontier import NOT_FOUND, Frontier
-from urlrules.frontier.twins import TWIN
+from urlrules.frontier.twins import is_skipped_as_twin
 from urlrules.storage.model import Entry, Link
 from urlrules.storage.transaction import ENTRY, decode, entries, read_value
 
@@ -66,11 +66,7 @@ class MissingPages:
         if orphan.reason == "off-site" and not self._new_area:
             # A start URL has stopped redirecting to where the page is.
             return Missing(key, before, now, "site") if self._is_complete else None
-        if (
-            not is_same_url
-            or (now and now.rule == TWIN and now.reason == "duplicate")
-            or self._is_refused(key, orphan)
-        ):
+        if not is_same_url or (now and is_skipped_as_twin(now)) or self._is_refused(key, orphan):
             return Missing(key, before, now, "options")
         if now and (now.visited or now.reason not in _BY_LINK):
             evident = now.status in NOT_FOUND or now.reason not in _NO_EVIDENCE

@@ -11,7 +11,7 @@ from urlrules.storage.transaction import Transaction
 from urlrules.urls.twins import folded, plainer, rank
 
 #: The ``rule`` of a `duplicate` row that repeats its twin.
-TWIN = "twin"
+_TWIN = "twin"
 
 
 def kept_twin(transaction: Transaction, key: str, hash: str) -> tuple[str, Entry] | None:
@@ -49,7 +49,11 @@ def may_have_rivals(transaction: Transaction, key: str, entry: Entry) -> bool:
 
 
 def skip_as_twin(entry: Entry, twin_url: str) -> None:
-    entry.skip("duplicate", TWIN, f"It has the content of {twin_url}")
+    entry.skip("duplicate", _TWIN, f"It has the content of {twin_url}")
+
+
+def is_skipped_as_twin(entry: Entry) -> bool:
+    return (entry.reason, entry.rule) == ("duplicate", _TWIN)
 
 
 def _group(key: str, hash: str) -> str:

@@ -103,6 +103,13 @@ def test_of_twins_that_come_closer_at_once_one_is_kept(crawl, seed):
     assert crawl(site, seed).keys() == site.keys() - {"/a/"}
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_copy_of_a_canonical_page_that_gives_way_to_its_twin_is_a_duplicate(crawl, seed):
+    site = {"/": page("/a", "/a/", "/print"), "/a": page(text="same"), "/a/": page(text="same")}
+    site["/print"] = page(text="same", canonical=f"{SITE}/a/")
+    assert crawl(site, seed).keys() == {"/", "/a"}
+
+
 def test_a_redirect_adds_no_depth_and_a_loop_fails(crawl):
     def to(path):
         return Page(302, redirect=SITE + path)
