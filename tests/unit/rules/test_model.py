@@ -9,6 +9,7 @@ import pytest
 
 from urlrules.rules import RuleError, Rules, normalize
 from urlrules.rules.shapes import GROUPS
+from urlrules.urls.identity import page_form
 
 HOSTS = ["a.com", "www.a.com", "b.a.com", "ab.org", "a.com:8080", "127.0.0.1"]
 SEGMENTS = ["a", "b", "ab", "A", "a.b", "1", "a1", "é", "a b", "", "a.com", "b.htm", "٣", "a—b"]
@@ -239,6 +240,7 @@ def test_any_text_has_the_verdict_of_its_one_form(seed):
     rng = random.Random(seed)
     rules = Rules(exclude=["/a", "*.com/1", "?a", "é"], schemes="http,https,s3,mailto")
     openings = ["https://a.com/", "https://a.com", "http://", "http://1.", "s3://", "mailto:", ""]
+    openings.append("https://a.com/#/")
     for _ in range(1000):
         url = rng.choice(openings) + "".join(pieces(rng, JUNK, 6))
         normalized = normalize(url)
@@ -246,7 +248,7 @@ def test_any_text_has_the_verdict_of_its_one_form(seed):
             assert rules.check(url).reason == "malformed", repr(url)
         else:
             assert normalize(normalized) == normalized, repr(url)
-            assert rules.check(url) == rules.check(normalized), repr(url)
+            assert rules.check(url) == rules.check(page_form(url)), repr(url)
 
 
 @pytest.mark.parametrize("opening", ["https://a.com/", "https://a.com/a?"])
