@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 from loopback import Held, Reply, page, plain
 from running import exported, run, wait_for
+from test_site_contracts import using
 from test_site_model import RandomSite
 
 PATHS = [f"/p/{n}" for n in range(150)]
@@ -66,6 +67,13 @@ def test_a_dead_worker_s_pages_are_taken_over_and_one_may_leave(site, launch, sh
     written = Counter([*leaver.wait().pages, *survivor.wait().pages])
     assert written == dict.fromkeys(["/", *PATHS], 1)
     assert site.requests.total() <= 151 + 2
+
+
+def test_the_pages_of_a_worker_that_died_as_it_left_go_to_the_next(serve, launch, crawl, shared):
+    site = serve({"/": page("/a"), "/a": page()})
+    launch(site, state=shared, **using(EXTENSIONS="KilledAtTheEnd")).process.wait(120)
+    assert crawl(site, state=shared).pages.keys() == {"/", "/a"}
+    assert site.requests["/a"] == 1
 
 
 def test_a_worker_with_other_rules_is_refused(site, launch, crawl, shared):

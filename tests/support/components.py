@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import os
 import pickle
+import signal
 import socket
 
 from scrapy import Request, signals
@@ -79,3 +81,12 @@ class Pickler:
         copy = pickle.loads(pickle.dumps(item))
         assert copy == item
         return copy
+
+
+class KilledAtTheEnd(Component):
+    """Kills the process when the crawl is over, before its output is in place."""
+
+    on = signals.spider_closed
+
+    def act(self):
+        os.kill(os.getpid(), signal.SIGKILL)

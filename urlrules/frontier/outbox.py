@@ -22,6 +22,8 @@ class Outbox:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.run = uuid4().hex[:12]
+        #: The runs that were leaving already at this one's first `beat`.
+        self._predecessors: set[str] | None = None
 
     def take(self, depth: float) -> list[tuple[Entry, Page | None]]:
         """Some of the pages down to a depth, each to be emitted by this run and no other."""
@@ -40,13 +42,14 @@ class Outbox:
     def beat(self, *, leaving: bool = False) -> bool:
         """Show that this run is alive, and recover what dead ones held.
 
-        Return whether some other run is still at work, and so might yet die.
+        Return whether some other run is still at work, and so might yet die. Runs that leave
+        together do not wait for each other, but each waits for those that it came after.
         """
         now = self.store.now()
         transact(
             self.store, lambda transaction: transaction.write("runs", self.run, [now, leaving])
         )
-        dead, working = set(), False
+        dead, leavers, working = set(), set(), False
         for chunk in self.store.scan("runs"):
             for run, value in chunk:
                 seen, left = msgspec.json.decode(value)
@@ -54,11 +57,15 @@ class Outbox:
                     continue
                 if not self.store.shared or now - max(seen, self.store.back_since) > LEASE:
                     dead.add(run)
+                elif left:
+                    leavers.add(run)
                 else:
-                    working |= not left
+                    working = True
+        if self._predecessors is None:
+            self._predecessors = leavers
         if dead:
             self._recall(dead)
-        return working
+        return working or not leavers.isdisjoint(self._predecessors)
 
     def rewind(self) -> None:
         """Count no page as delivered, for an output that starts empty."""
