@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from urlrules.extract.classifier import keep_likely_content
 from urlrules.extract.density import PARAGRAPH, Measure, at_least, children, size_of
 from urlrules.extract.genre import is_crowded
-from urlrules.extract.landmarks import Part, boilerplate_part
+from urlrules.extract.landmarks import MAIN, Part, boilerplate_part
 from urlrules.extract.sweep import sweep_body, sweep_main
 from urlrules.extract.tree import Classes, collapse, outermost, parent_of, remove
 
@@ -36,7 +36,7 @@ def main_content(body: Element, title: str | None, classes: Classes) -> Element:
 
 def _swept(body: Element, title: str) -> Element:
     """The main element if the content is in there, or else the body, cleaned by the rules."""
-    mains = outermost(body, "main,[role=main]")
+    mains = outermost(body, MAIN)
     main = mains[0] if len(mains) == 1 else None
     if main is not None and at_least(main, PARAGRAPH) and not _is_outweighed(main, body):
         sweep_main(main, title)

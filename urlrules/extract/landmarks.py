@@ -25,6 +25,9 @@ class Part(IntEnum):
     """A dialog or cookie banner."""
 
 
+MAIN = "main,[role=main]"
+"""CSS for an element that is declared as the page's content."""
+
 TAGS = {
     "article": Part.CONTENT,
     "main": Part.CONTENT,

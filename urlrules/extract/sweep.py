@@ -28,7 +28,7 @@ from urlrules.extract.density import (
     is_site_name,
     size_of,
 )
-from urlrules.extract.landmarks import Part, part_of
+from urlrules.extract.landmarks import MAIN, Part, part_of
 from urlrules.extract.tree import HEADINGS, parent_of, remove, words
 
 _ARTICLE = 1500
@@ -190,7 +190,7 @@ class _Sweep:
             return True
         if in_article and part in (Part.HEADER, Part.CONTENTS):
             return False
-        if holds(node, "main,[role=main],pre") or self._has_headline(node, part):
+        if holds(node, f"{MAIN},pre") or self._has_headline(node, part):
             return False
         measure = Measure.of(node)
         # An unclosed tag can wrap the content. A long menu has much unlinked text too.

@@ -3,12 +3,13 @@
 from msgspec.structs import replace
 
 from urlrules.frontier.policy import Offer, Policy
+from urlrules.outcome import ELSEWHERE
 from urlrules.storage.model import Entry, Link, Page
 
 _SOURCE_RANK = {"start": 0, "sitemap": 1, "link": 2}
 _UNWANTED = ("not-indexed", "not-included")
 #: The reasons that a URL is skipped for wherever it is found.
-REFUSED_BY_URL = ("malformed", "scheme", "off-site", "extension", "excluded", "not-included")
+REFUSED_BY_URL = ELSEWHERE | {"extension", "excluded", "not-included"}
 
 
 def offers_of(
@@ -20,17 +21,17 @@ def offers_of(
     """
     offers = [policy.follow(Link.unpack(link), parent, page) for link in links]
     settled = []
-    if links and not parent.hops and not page.nofollow:
+    if not parent.hops and not page.nofollow:
         settled = [link for link, (_, it) in zip(links, offers, strict=True) if it.reason != "trap"]
     # A canonical URL is followed as a link is, but nobody misses one that is not.
-    canonical = canonical_offer(policy, parent, page)
+    canonical = _canonical_offer(policy, parent, page)
     if canonical and canonical[1].state == "queued":
         offers.append(canonical)
     offers += policy.feeds(parent, page) if page.feeds else ()
     return offers, settled
 
 
-def canonical_offer(policy: Policy, entry: Entry, page: Page) -> Offer | None:
+def _canonical_offer(policy: Policy, entry: Entry, page: Page) -> Offer | None:
     """The page's canonical URL, if that is another page which the crawl might keep."""
     if not page.canonical or page.canonical == entry.url:
         return None
@@ -39,7 +40,7 @@ def canonical_offer(policy: Policy, entry: Entry, page: Page) -> Offer | None:
 
 
 def canonical_key(policy: Policy, key: str, entry: Entry, page: Page) -> str | None:
-    offer = canonical_offer(policy, entry, page)
+    offer = _canonical_offer(policy, entry, page)
     return offer[0] if offer and offer[0] != key else None
 
 

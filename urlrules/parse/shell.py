@@ -6,6 +6,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
+from urlrules.extract.landmarks import MAIN
 from urlrules.extract.tree import collapse
 
 _ENOUGH_TEXT = 200  # Characters outside links and page furniture.
@@ -67,7 +68,7 @@ def has_prose(body: Element) -> bool:
             if size > _ENOUGH_TEXT:
                 return True
     # An unclosed `<nav>` or `<header>` may hold it.
-    main = body.select_one("main, [role=main]")
+    main = body.select_one(MAIN)
     return main is not None and short_text(main) is None
 
 
